@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.28)
+
+# A checkout builds for one GPU generation, with PTX for the later ones; a release covers sm_75 and newer.
+option(WARPDEX_RELEASE "Compile kernels for every supported GPU" OFF)
+option(WARPDEX_SANITIZE "Build host code with ASan and UBSan" OFF)
+if(WARPDEX_RELEASE)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90-real 100-real 120)
+elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75)
+endif()
+
+project(warpdex VERSION 0.1.0 LANGUAGES C CXX CUDA)
+option(WARPDEX_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/dependencies.cmake)
+include(cmake/compiler_options.cmake)
+
+# Sets `result` to the C++ and CUDA sources under the folders that follow it.
+function(warpdex_sources result)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE host_patterns)
+  list(TRANSFORM ARGN APPEND "/*.cu" OUTPUT_VARIABLE device_patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${host_patterns} ${device_patterns})
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+warpdex_sources(library_sources device codecs text datasets index query engine)
+add_library(warpdex STATIC ${library_sources})
+add_library(warpdex::warpdex ALIAS warpdex)
+target_include_directories(warpdex PUBLIC include)
+target_compile_features(warpdex PUBLIC cxx_std_20)
+target_link_libraries(warpdex PRIVATE warpdex_internal)
+
+if(WARPDEX_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

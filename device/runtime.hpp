@@ -1,0 +1,60 @@
+// The CUDA runtime behind host-only types. Every failure is a DeviceError.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+struct CUstream_st;
+
+namespace warpdex {
+
+// Throws a DeviceError that names `action` unless `status`, a cudaError_t, is success.
+void check_cuda(int status, const char* action);
+
+// 0 on a machine without a GPU or a driver. The first call starts CUDA, which takes a while.
+int gpu_count();
+
+struct GpuProperties {
+  std::string name;
+  int multiprocessors = 0;
+};
+
+// Makes `ordinal` the GPU of the calling thread.
+void use_gpu(int ordinal);
+GpuProperties gpu_properties();
+std::size_t free_gpu_memory();
+
+// An ordered queue of copies and kernels on the calling thread's GPU.
+class Stream {
+ public:
+  Stream();
+
+  [[nodiscard]] CUstream_st* handle() const { return handle_.get(); }
+  void synchronize() const;
+
+  // Either side may be host or device memory. Pinned host memory must stay as it is until the copy has run.
+  void copy(void* to, const void* from, std::size_t bytes) const;
+  void copy_pitched(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                    std::size_t row_bytes, std::size_t rows) const;
+  void zero(void* device_memory, std::size_t bytes) const;
+
+ private:
+  struct Destroy {
+    void operator()(CUstream_st* stream) const;
+  };
+  std::unique_ptr<CUstream_st, Destroy> handle_;
+};
+
+struct DeviceMemory {
+  static void* allocate(std::size_t bytes);
+  void operator()(void* memory) const;
+};
+
+// Host memory that the GPU can address and copy at full speed. Slow to get, so keep and reuse it.
+struct PinnedMemory {
+  static void* allocate(std::size_t bytes);
+  void operator()(void* memory) const;
+};
+
+}  // namespace warpdex

@@ -1,0 +1,29 @@
+# Everything needed to build, test and lint Warpdex. ./run installs it into .env/.
+name: warpdex
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14
+  - cuda-nvcc=13.0
+  - cuda-cudart-static=13.0
+  - cuda-cudart-dev=13.0
+  - cmake=4.4
+  - ninja=1.13
+  - clang-tools=22.1
+  # Libraries
+  - rocksdb=11.8
+  - cpp-httplib>=0.43.2,<1
+  - nlohmann_json=3.12
+  - catch2=3.16
+  - simdjson=4.6
+  - cli11=2.7
+  - icu=78
+  - tbb-devel=2023
+  - libhwy=1.4
+  - xxhash=0.8
+  - zstd=1.5
+  - zlib=1.3
+  - openssl=3
+  - brotli=1

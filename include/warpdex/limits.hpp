@@ -1,0 +1,21 @@
+// Every limit on input. Past one comes an InputError that names it.
+#pragma once
+
+#include <cstddef>
+
+namespace warpdex::limits {
+
+inline constexpr std::size_t kRequestBytes = 100'000'000;  // After decompression.
+inline constexpr std::size_t kRecordBytes = 100'000'000;
+inline constexpr std::size_t kJsonDepth = 64;
+inline constexpr std::size_t kQueryDepth = 30;
+inline constexpr std::size_t kQueryClauses = 65'536;
+inline constexpr std::size_t kSloppyPhraseTerms = 32;
+inline constexpr std::size_t kSortKeys = 7;
+inline constexpr std::size_t kBuckets = 65'535;
+inline constexpr std::size_t kHitsOverHttp = 10'000;
+inline constexpr std::size_t kHits = 100'000;
+inline constexpr std::size_t kIdBytes = 512;
+inline constexpr std::size_t kFields = 1'000;
+
+}  // namespace warpdex::limits

@@ -1,0 +1,66 @@
+// Runs batches of searches on whichever device suits them.
+#pragma once
+
+#include <warpdex/device.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "device/string_batch.hpp"
+#include "device/view_2d.hpp"
+#include "index/snapshot.hpp"
+#include "query/request.hpp"
+
+namespace warpdex {
+
+// Free text, one query a string: each field analyses it, and all the terms' scores add up.
+struct TextBatch {
+  StringBatchView texts;
+  std::span<const FieldId> fields;
+  const Query* filter = nullptr;
+};
+
+// The caller's arrays, of queries x k and of queries. Unused places get the row -1 and the score 0.
+struct HitMatrix {
+  HostView2d<int64_t> rows;
+  HostView2d<float> scores;
+  std::span<uint32_t> counts;
+};
+
+struct BatchReport {
+  struct Failure {
+    size_t query = 0;
+    std::string reason;
+  };
+  Device device = Device::kCpu;
+  std::vector<Failure> failures;  // Queries that were refused, in order. They have no hits.
+};
+
+// Thread-safe, and good for any number of indexes. It owns the worker threads and the GPU's streams and
+// scratch. What it derives from a segment, on either device, is freed with that segment.
+class Searcher {
+ public:
+  // Starts CUDA at once for Device::kGpu, and for kAuto only when a batch would gain from it.
+  explicit Searcher(const DeviceOptions& options = {});
+  ~Searcher();
+  Searcher(const Searcher&) = delete;
+  Searcher& operator=(const Searcher&) = delete;
+
+  // The fast path: no allocation for each query. k is the number of columns in `hits`.
+  BatchReport search(const Snapshot& snapshot, const TextBatch& batch, const HitMatrix& hits);
+
+  std::vector<SearchResult> search(const Snapshot& snapshot, std::span<const SearchRequest> requests);
+
+  // Readies the text fields for searching, on the GPU too if it would be used. For long-running programs.
+  void warm_up(const Snapshot& snapshot);
+
+  // Why kAuto stopped using the GPU, or the empty string.
+  [[nodiscard]] std::string gpu_failure() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpdex

@@ -1,0 +1,10 @@
+find_package(Catch2 3 CONFIG REQUIRED)
+
+warpdex_sources(test_sources .)
+add_executable(warpdex_tests ${test_sources})
+target_link_libraries(warpdex_tests PRIVATE warpdex warpdex_internal Catch2::Catch2WithMain)
+target_compile_options(warpdex_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+set_target_properties(warpdex_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(Catch)
+catch_discover_tests(warpdex_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
