@@ -5,6 +5,7 @@ add_executable(warpdex_tests ${test_sources})
 target_link_libraries(warpdex_tests PRIVATE warpdex warpdex_internal Catch2::Catch2WithMain)
 target_compile_options(warpdex_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 set_target_properties(warpdex_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(warpdex_tests warpdex_cli) # Tests run the program.
 
 include(Catch)
 catch_discover_tests(warpdex_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)

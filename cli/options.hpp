@@ -1,0 +1,25 @@
+// Options that several commands share. The variables they fill must outlive the parse.
+#pragma once
+
+#include <warpdex/device.hpp>
+
+#include <CLI/App.hpp>
+
+#include <optional>
+#include <string>
+
+namespace warpdex {
+
+// A number of bytes, such as 512M or 1.5G, in powers of 1024.
+CLI::Option* add_size_option(CLI::App& command, const std::string& name, std::size_t& bytes,
+                             const std::string& help);
+
+void add_threads_option(CLI::App& command, int& threads);
+
+// --device, --gpu-memory and --threads.
+void add_device_options(CLI::App& command, DeviceOptions& options);
+
+// --k1 and --b.
+void add_bm25_options(CLI::App& command, std::optional<float>& k1, std::optional<float>& b);
+
+}  // namespace warpdex
