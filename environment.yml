@@ -1,4 +1,4 @@
-# Everything needed to build, test and lint Warpdex. ./run installs it into .env/.
+# Everything needed to build and test Warpdex. ./run installs it into .env/.
 name: warpdex
 channels:
   - conda-forge
@@ -11,7 +11,6 @@ dependencies:
   - cuda-cudart-dev=13.0
   - cmake=4.4
   - ninja=1.13
-  - clang-tools=22.1
   # Libraries
   - rocksdb=11.8
   - cpp-httplib>=0.43.2,<1

@@ -9,3 +9,7 @@ add_dependencies(warpdex_tests warpdex_cli) # Tests run the program.
 
 include(Catch)
 catch_discover_tests(warpdex_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
+
+add_test(NAME "Set-up fetches, checks and chooses its installer" COMMAND bash tests/scripts/environment_test.sh
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties("Set-up fetches, checks and chooses its installer" PROPERTIES SKIP_RETURN_CODE 77)
