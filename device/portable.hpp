@@ -1,6 +1,7 @@
 // What code needs in order to compile for both the host and the GPU.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -16,6 +17,13 @@
 #define WARPDEX_PORTABLE_CALL __host__ __device__ __noinline__ inline
 #else
 #define WARPDEX_PORTABLE_CALL inline
+#endif
+
+// For code that the threads of a block run together: on the GPU, or under the tests' emulation of one.
+#ifdef __CUDACC__
+#define WARPDEX_COOPERATIVE __device__ __forceinline__
+#else
+#define WARPDEX_COOPERATIVE inline
 #endif
 
 #ifdef __CUDA_ARCH__
@@ -35,6 +43,8 @@ using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
 
+inline constexpr uint32_t kWarpLanes = 32;
+
 // Reads memory that no thread writes while the kernel runs. On the GPU it must be global memory.
 template <class T>
 WARPDEX_PORTABLE T load(const T* address) {
@@ -42,6 +52,16 @@ WARPDEX_PORTABLE T load(const T* address) {
   return __ldg(address);
 #else
   return *address;
+#endif
+}
+
+// As load(), for the four words at a multiple of 16 bytes.
+WARPDEX_PORTABLE std::array<uint32_t, 4> load_four(const uint32_t* address) {
+#ifdef __CUDA_ARCH__
+  const uint4 words = __ldg(reinterpret_cast<const uint4*>(address));
+  return {words.x, words.y, words.z, words.w};
+#else
+  return {address[0], address[1], address[2], address[3]};
 #endif
 }
 
