@@ -56,6 +56,13 @@ class Tokens {
     return offset;
   }
 
+  // Copies a term from outside the buffer into it, and returns its offset.
+  uint32_t store(std::string_view term) {
+    const uint32_t offset = allocate(term.size());
+    std::ranges::copy(term, buffer() + offset);
+    return offset;
+  }
+
   // Adds a token at the next position.
   void add(uint32_t offset, size_t size, size_t start, size_t end) {
     tokens_.push_back({.offset = offset,
@@ -72,7 +79,7 @@ class Tokens {
   }
 
  private:
-  void grow(size_t size) { buffer_.resize(std::max(2 * buffer_.size(), used_ + size + kPadding)); }
+  void grow(size_t size);
 
   std::vector<Token> tokens_;
   std::vector<char> buffer_;

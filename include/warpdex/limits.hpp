@@ -7,6 +7,7 @@ namespace warpdex::limits {
 
 inline constexpr std::size_t kRequestBytes = 100'000'000;  // After decompression.
 inline constexpr std::size_t kRecordBytes = 100'000'000;
+inline constexpr std::size_t kAnalyzedBytes = 400'000'000;  // The terms of one value, n-grams included.
 inline constexpr std::size_t kJsonDepth = 64;
 inline constexpr std::size_t kQueryDepth = 30;
 inline constexpr std::size_t kQueryClauses = 65'536;
