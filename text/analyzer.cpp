@@ -55,7 +55,7 @@ AnalysisChain built_in_chain(std::string_view name, const StopWords* stop_words)
 struct Analyzer::State {
   std::string name;
   Tokenizer tokenizer;
-  std::vector<TokenFilter> early;  // What `tokenize` applies.
+  std::vector<TokenFilter> early;  // What `tokenize` applies: up to the last that multiplies tokens.
   std::vector<TokenFilter> late;   // What `filter` applies.
   std::vector<TokenFilter> normalizers;
 };
@@ -118,6 +118,8 @@ bool Analyzer::filter(std::string& term) const {
   term = tokens.term(0);
   return true;
 }
+
+bool Analyzer::stacks_tokens() const { return !state_->early.empty(); }
 
 std::string Analyzer::normalize(std::string_view term) const {
   Tokens& tokens = single_token(term);

@@ -35,6 +35,9 @@ class Analyzer {
   // Applies only the filters that work character by character: for prefix, wildcard and fuzzy input.
   [[nodiscard]] std::string normalize(std::string_view term) const;
 
+  // Whether two tokens can share a position.
+  [[nodiscard]] bool stacks_tokens() const;
+
   // Whether two analyzers are copies of one.
   friend bool operator==(const Analyzer&, const Analyzer&) = default;
 

@@ -73,7 +73,11 @@ void scan_run(const StandardTokenizer& options, std::string_view text, size_t at
     } else if (text[at] == '_') {
       // Underscores start a token only if its letters are in sight, so a ruled line is passed at once.
       const size_t end = std::min(text.find_first_not_of('_', at), text.size());
-      at = end - at >= options.max_length ? end + 1 - options.max_length : end;
+      if (end == text.size() || text[end] == ' ') {
+        at = end;
+      } else {
+        at = end - at >= options.max_length ? end + 1 - options.max_length : at + 1;
+      }
     } else {
       next_code_point(text, at);
     }
