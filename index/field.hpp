@@ -22,6 +22,7 @@ struct Field {
   FieldType type = FieldType::kText;
   std::string type_name;  // As declared: "long", "short", "float"...
   bool indexed = true;    // Otherwise its values are only in the source, and it cannot be searched.
+  bool guessed = false;   // Its type came from a value that this process saw, and from no template.
 
   // Where in a source its values are: its own path or, for a sub-field, its parent's. A joined field has
   // instead the top-level keys whose values, with newlines between them, make its one value.

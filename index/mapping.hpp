@@ -77,9 +77,9 @@ class Mapping {
   // `kString`, or what dynamic mapping takes this string for.
   [[nodiscard]] ValueKind kind_of_string(std::string_view text) const;
 
-  // Maps a new path by the first template that fits, or else by default. `sample` is its first value.
-  // Unlike the other changes, it may leave a part done when it throws.
-  void add_dynamic(std::string_view path, ValueKind kind, std::string_view sample);
+  // Maps a new path by the first template that fits, or else as a bare `type` if there is one, or else by
+  // default. `sample` is its first value. Unlike the other changes, it may leave a part done when it throws.
+  void add_dynamic(std::string_view path, ValueKind kind, std::string_view sample, std::string_view type = {});
 
  private:
   // A property or sub-field as it was defined, without its children. FieldIds follow their order.
@@ -93,7 +93,9 @@ class Mapping {
   void merge_properties(const std::string& prefix, const nlohmann::json& properties);
   void merge_property(const std::string& path, const nlohmann::json& definition);
   void define(const std::string& path, const std::string& parent, const nlohmann::json& definition);
-  void redefine(Definition& existing, const nlohmann::json& definition);
+  void define_object(const std::string& path, const nlohmann::json& definition);
+  void define_field(const std::string& path, const std::string& parent, const nlohmann::json& definition);
+  void define_parents(const std::string& path);
 
   std::shared_ptr<const IndexSettings> settings_;
   std::shared_ptr<const nlohmann::json> root_;  // The top of `mappings`, without `properties`.

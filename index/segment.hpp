@@ -39,6 +39,8 @@ struct FieldStatistics {
   bool operator==(const FieldStatistics&) const = default;
 };
 
+inline constexpr uint32_t kSpareNorms = 4;
+
 // Every array starts at a multiple of 64 bytes. `postings`, `positions` and `ordinals` end with
 // kReadAheadWords spare words.
 struct SegmentField {

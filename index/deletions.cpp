@@ -1,0 +1,139 @@
+#include "index/deletions.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "index/column.hpp"
+#include "index/document_parser.hpp"
+
+namespace warpdex {
+namespace {
+
+using TermCount = Deletions::TermCount;
+
+// How many counts each new version may have to copy.
+constexpr size_t kMostRecent = 16'384;
+
+uint64_t key_of(const TermCount& term) { return uint64_t{term.field} << 32 | term.ordinal; }
+
+// Of two sorted lists.
+std::vector<TermCount> sum(std::span<const TermCount> a, std::span<const TermCount> b) {
+  std::vector<TermCount> terms(a.size() + b.size());
+  std::ranges::merge(a, b, terms.begin(), {}, key_of, key_of);
+  size_t kept = 0;
+  for (const TermCount& term : terms) {
+    if (kept > 0 && key_of(terms[kept - 1]) == key_of(term)) {
+      terms[kept - 1].count += term.count;
+    } else {
+      terms[kept++] = term;
+    }
+  }
+  terms.resize(kept);
+  return terms;
+}
+
+uint32_t count_in(std::span<const TermCount> terms, uint64_t key) {
+  const auto found = std::ranges::lower_bound(terms, key, {}, key_of);
+  return found != terms.end() && key_of(*found) == key ? found->count : 0;
+}
+
+// Appends an ordinal for each token that the parser's source gives the field.
+void find_tokens(const Segment& segment, FieldId id, const Field& field, const DocumentParser& parser,
+                 std::vector<uint32_t>& ordinals) {
+  Tokens tokens;
+  for (const std::string& text : parser.values_of_text(field)) {
+    field.analyzer.analyze(text, tokens);
+    for (size_t i = 0; i < tokens.size(); ++i) {
+      const std::optional<uint32_t> ordinal = segment.field(id)->terms.find(tokens.term(i));
+      if (!ordinal) segment.bytes().fail("it lacks a term of a stored document");
+      ordinals.push_back(*ordinal);
+    }
+  }
+}
+
+// An array is its length in 8 bytes, then its values.
+template <class T>
+void append_array(const std::vector<T>& values, std::string& bytes) {
+  const uint64_t size = values.size();
+  bytes.append(reinterpret_cast<const char*>(&size), sizeof(size));
+  bytes.append(reinterpret_cast<const char*>(values.data()), size * sizeof(T));
+}
+
+template <class T>
+std::vector<T> take_array(const Segment& segment, std::string_view& bytes) {
+  uint64_t size = 0;
+  bytes.copy(reinterpret_cast<char*>(&size), sizeof(size));
+  if (bytes.size() < sizeof(size) || size > (bytes.size() - sizeof(size)) / sizeof(T)) {
+    segment.bytes().fail("the record of its deletions is cut short");
+  }
+  std::vector<T> values(size);
+  bytes.remove_prefix(sizeof(size));
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(values.data()), size * sizeof(T)));
+  return values;
+}
+
+}  // namespace
+
+Deletions::Deletions(const Segment& segment, const Mapping& mapping, const Deletions* earlier,
+                     std::span<const DeletedDocument> documents)
+    : bits_(earlier != nullptr ? earlier->bits_ : std::vector<uint32_t>(divide_up(segment.documents(), 32U))),
+      count_(earlier != nullptr ? earlier->count_ : 0),
+      fields_(earlier != nullptr ? earlier->fields_ : std::vector<FieldStatistics>(segment.field_count())),
+      settled_(earlier != nullptr ? earlier->settled_ : std::make_shared<const std::vector<TermCount>>()) {
+  DocumentParser parser;
+  std::vector<TermCount> added;
+  std::vector<uint32_t> ordinals;
+  for (const auto& [document, source] : documents) {
+    if (contains(document)) continue;
+    bits_[document / 32] |= 1U << document % 32;
+    ++count_;
+    parser.read(source);
+    for (FieldId id = 0; id < segment.field_count(); ++id) {
+      // A field that was mapped after the document was indexed has nothing of it, whatever the source says.
+      if (segment.field(id) == nullptr || !has_value(*segment.field(id), document)) continue;
+      const bool is_text = mapping.field(id).type == FieldType::kText;
+      ordinals.clear();
+      if (is_text) {
+        find_tokens(segment, id, mapping.field(id), parser, ordinals);
+      } else {
+        for_each_ordinal(*segment.field(id), document, [&](uint32_t ordinal) { ordinals.push_back(ordinal); });
+      }
+      const size_t tokens = ordinals.size();
+      std::ranges::sort(ordinals);
+      ordinals.erase(std::ranges::unique(ordinals).begin(), ordinals.end());
+      for (const uint32_t ordinal : ordinals) added.push_back({.field = id, .ordinal = ordinal, .count = 1});
+      fields_[id] += {.documents = tokens > 0 ? 1U : 0U, .tokens = is_text ? tokens : ordinals.size(), .postings = ordinals.size()};
+    }
+  }
+  std::ranges::sort(added, {}, key_of);
+  recent_ = sum(earlier != nullptr ? earlier->recent_ : recent_, added);
+  if (recent_.size() > kMostRecent) {
+    settled_ = std::make_shared<const std::vector<TermCount>>(sum(*settled_, std::exchange(recent_, {})));
+  }
+}
+
+Deletions::Deletions(const Segment& segment, std::string_view serialized)
+    : bits_(take_array<uint32_t>(segment, serialized)),
+      count_(std::transform_reduce(bits_.begin(), bits_.end(), 0U, std::plus(), [](uint32_t word) { return count_ones(word); })),
+      fields_(take_array<FieldStatistics>(segment, serialized)),
+      settled_(std::make_shared<const std::vector<TermCount>>(take_array<TermCount>(segment, serialized))) {
+  if (bits_.size() != divide_up(segment.documents(), 32U) || fields_.size() != segment.field_count()) {
+    segment.bytes().fail("the record of its deletions is another segment's");
+  }
+}
+
+std::string Deletions::serialize() const {
+  std::string bytes;
+  append_array(bits_, bytes);
+  append_array(fields_, bytes);
+  append_array(sum(*settled_, recent_), bytes);
+  return bytes;
+}
+
+uint32_t Deletions::with_term(FieldId field, uint32_t ordinal) const {
+  const uint64_t key = key_of({.field = field, .ordinal = ordinal, .count = 0});
+  return count_in(*settled_, key) + count_in(recent_, key);
+}
+
+}  // namespace warpdex
