@@ -14,7 +14,7 @@ namespace warpdex {
 // How to write an aggregation's result.
 struct AggregationLayout {
   struct Range {
-    std::string key;
+    std::optional<std::string> key;
     double from = 0;  // Infinite where the range is open.
     double to = 0;
   };

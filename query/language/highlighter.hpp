@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,7 +26,7 @@ struct HighlightStyle {
 struct HighlightField {
   FieldId field{};
   HighlightStyle style;
-  std::optional<Query> query;  // In place of the search's.
+  std::shared_ptr<const Query> query;  // In place of the search's, unless null.
 };
 
 // Reads the value of `highlight`.

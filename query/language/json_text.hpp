@@ -12,7 +12,7 @@ namespace warpdex {
 // limits::kJsonDepth.
 nlohmann::json parse_json(std::string_view text);
 
-// In quotes and escaped. `text` is valid UTF-8.
+// In quotes and escaped. A malformed byte becomes U+FFFD.
 void append_json_string(std::string& out, std::string_view text);
 
 void append_json_integer(std::string& out, int64_t value);

@@ -11,6 +11,7 @@
 #include "query/language/aggregations.hpp"
 #include "query/language/highlighter.hpp"
 #include "query/language/query_parser.hpp"
+#include "query/language/sorting.hpp"
 #include "query/language/source_filter.hpp"
 #include "query/request.hpp"
 
@@ -20,8 +21,8 @@ namespace warpdex {
 struct ParsedSearch {
   SearchRequest request{
       .query = {}, .sort = {}, .after = {}, .minimum_score = {}, .count_up_to = 10'000, .aggregations = {}};
-  uint32_t from = 0;           // `request.k` is from + size.
-  size_t shown_sort_keys = 0;  // Hits show this many sort values, so a caller may add keys of its own.
+  uint32_t from = 0;                     // `request.k` is from + size.
+  std::vector<SortColumn> sort_columns;  // What hits show, so a caller may add keys of its own to `request`.
   bool total_as_integer = false;
   bool typed_keys = false;
   bool explain = false;
