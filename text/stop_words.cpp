@@ -4,7 +4,7 @@ namespace warpdex {
 
 StopWords::StopWords(std::vector<std::string> words) : slots_(size_t{1} << kSlotBits) {
   for (std::string& word : words) {
-    if (word.size() < sizeof(uint64_t)) {
+    if (word.size() < kKeyBytes) {
       const std::string padded = word + std::string(sizeof(uint64_t), ' ');
       const uint64_t key = key_of(std::string_view(padded).substr(0, word.size()));
       if (uint64_t& slot = slots_[slot_of(key)]; slot == 0) {
@@ -15,6 +15,10 @@ StopWords::StopWords(std::vector<std::string> words) : slots_(size_t{1} << kSlot
     others_.push_back(std::move(word));
   }
   std::ranges::sort(others_);
+}
+
+bool StopWords::is_among_others(std::string_view term) const {
+  return std::ranges::binary_search(others_, term);
 }
 
 std::vector<std::string> StopWords::english() {

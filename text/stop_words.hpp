@@ -18,18 +18,23 @@ class StopWords {
 
   // Reads eight bytes from the start of `term`, as the terms of a Tokens allow.
   [[nodiscard]] bool contains(std::string_view term) const {
-    if (term.size() < sizeof(uint64_t) && slots_[slot_of(key_of(term))] == key_of(term)) return true;
-    return !others_.empty() && std::ranges::binary_search(others_, term);
+    const uint64_t key = key_of(term);
+    if (!others_.empty() && is_among_others(term)) [[unlikely]]
+      return true;
+    return slots_[slot_of(key)] == key;
   }
 
  private:
   static constexpr unsigned kSlotBits = 9;
+  static constexpr size_t kKeyBytes = 7;
 
-  // The bytes of a short word under a marker bit, so that no key is 0.
+  [[nodiscard]] bool is_among_others(std::string_view term) const;
+
+  // The first seven bytes under a marker bit, so that no key is 0. Only the keys of shorter words are kept.
   static uint64_t key_of(std::string_view term) {
     uint64_t bytes = 0;
     std::memcpy(&bytes, term.data(), sizeof bytes);
-    const uint64_t marker = uint64_t{1} << (8 * term.size());
+    const uint64_t marker = uint64_t{1} << (8 * std::min(term.size(), kKeyBytes));
     return (bytes & (marker - 1)) | marker;
   }
 

@@ -2,26 +2,19 @@
 
 #include <algorithm>
 
+#include "index/document_parser.hpp"
 #include "query/language/fragments.hpp"
-#include "query/language/source_filter.hpp"
 #include "query/language/term_matcher.hpp"
 #include "text/utf8.hpp"
 
 namespace warpdex {
 namespace {
 
-std::vector<std::string> field_values(const Field& field, std::string_view source) {
-  std::vector<std::string> values;
-  for (const std::string& path : field.source_paths) {
-    for (std::string& value : source_values(source, path)) {
-      if (field.joined && !values.empty()) {
-        values.front().append("\n").append(value);
-      } else {
-        values.push_back(std::move(value));
-      }
-    }
-  }
-  return values;
+// Until this thread's next call.
+const DocumentParser& parsed(std::string_view source) {
+  thread_local DocumentParser parser;
+  parser.read(source);
+  return parser;
 }
 
 std::vector<TextMatch> find_matches(const Field& field, std::string_view text, const TermMatcher& matcher) {
@@ -103,6 +96,7 @@ Highlighter::Highlighter(const Snapshot& snapshot, const Query& query, std::span
 Highlighter::~Highlighter() = default;
 
 std::vector<std::vector<std::string>> Highlighter::highlight(std::string_view source) const {
+  const DocumentParser& document = parsed(source);
   std::vector<std::vector<std::string>> all;
   for (const auto& [request, matcher] : targets_) {
     std::vector<std::string>& marked = all.emplace_back();
@@ -110,7 +104,7 @@ std::vector<std::vector<std::string>> Highlighter::highlight(std::string_view so
     HighlightStyle style = request->style;
     if (matcher.empty() && style.no_match_size == 0) continue;
     if (field.type == FieldType::kKeyword) style.fragments = 0;
-    Passages passages(field, field_values(field, source), matcher, style);
+    Passages passages(field, document.values_of_text(field), matcher, style);
     keep_best(passages.fragments, style);
     if (passages.fragments.empty() && style.no_match_size > 0 && !passages.values.empty()) {
       passages.fragments.push_back(opening_fragment(passages.values.front(), style.no_match_size));
@@ -126,11 +120,12 @@ std::string snippet(const Snapshot& snapshot, const Query& query, std::string_vi
                              .after = std::string(after),
                              .escape_html = false,
                              .fragment_size = width};
+  const DocumentParser& document = parsed(source);
   std::string line;
   std::pair<double, size_t> best;  // Of equally good fragments, the longer tells more.
   for (const FieldId id : snapshot.mapping().text_fields()) {
     const Field& field = snapshot.mapping().field(id);
-    std::vector<std::string> values = field_values(field, source);
+    std::vector<std::string> values = document.values_of_text(field);
     for (std::string& value : values) value = on_one_line(value);
     Passages passages(field, std::move(values), TermMatcher(snapshot, query, id), style);
     if (!passages.values.empty())

@@ -178,11 +178,9 @@ Query parse_query(const Mapping& mapping, const json& clause, std::vector<NamedQ
 Query free_text_query(const Mapping& mapping, std::string_view text) {
   QueryContext context(mapping);
   BoolQuery sum;
-  Tokens tokens;
-  for (const FieldId id : mapping.text_fields()) {
-    const FieldQueries field(context, mapping.field(id).name);
-    mapping.field(id).search_analyzer.analyze(text, tokens);
-    for (size_t i = 0; i < tokens.size(); ++i) sum.should.push_back(field.term(tokens.term(i)));
+  for (const FieldId field : mapping.text_fields()) {
+    if (auto query = match_query(context, mapping.field(field).name, text, {}))
+      sum.should.push_back(std::move(*query));
   }
   return {std::move(sum)};
 }

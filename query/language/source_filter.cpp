@@ -14,21 +14,6 @@ namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-// Calls visit(ondemand::value) on the whole document.
-template <class Visit>
-void read_source(std::string_view source, const Visit& visit) {
-  thread_local ondemand::parser parser;
-  thread_local std::string padded;
-  padded.reserve(source.size() + simdjson::SIMDJSON_PADDING);
-  padded = source;
-  try {
-    ondemand::document document = parser.iterate(padded.data(), padded.size(), padded.capacity());
-    visit(document.get_value().value());
-  } catch (const simdjson::simdjson_error& error) {
-    throw CorruptIndexError(std::string("a stored document is not JSON: ") + error.what());
-  }
-}
-
 // Whether a pattern names the path or an object above it.
 bool covers(const std::vector<std::string>& patterns, std::string_view path) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
@@ -102,23 +87,6 @@ class Copier {
   const SourceFilter& filter_;
 };
 
-// `rest` is what is left of the path below `value`.
-void collect(ondemand::value value, std::string_view rest, std::vector<std::string>& values) {
-  const ondemand::json_type type = value.type();
-  if (type == ondemand::json_type::array) {
-    for (auto element : value.get_array()) collect(element.value(), rest, values);
-  } else if (type == ondemand::json_type::object) {
-    for (ondemand::field member : value.get_object()) {
-      const std::string_view key = member.unescaped_key(true);
-      if (!rest.starts_with(key) || (rest.size() > key.size() && rest[key.size()] != '.')) continue;
-      collect(member.value(), rest.substr(std::min(key.size() + 1, rest.size())), values);
-    }
-  } else if (rest.empty() && type != ondemand::json_type::null) {
-    values.emplace_back(type == ondemand::json_type::string ? value.get_string(true).value()
-                                                            : trimmed(value.raw_json_token()));
-  }
-}
-
 }  // namespace
 
 SourceFilter parse_source_filter(const nlohmann::json& value) {
@@ -140,16 +108,18 @@ SourceFilter parse_source_filter(const nlohmann::json& value) {
 void append_source(std::string& out, std::string_view source, const SourceFilter& filter) {
   if (filter.includes.empty() && filter.excludes.empty()) {
     out += source;
-  } else {
-    read_source(source,
-                [&](ondemand::value root) { Copier(out, filter).copy_members(root.get_object(), ""); });
+    return;
   }
-}
-
-std::vector<std::string> source_values(std::string_view source, std::string_view path) {
-  std::vector<std::string> values;
-  read_source(source, [&](ondemand::value root) { collect(root, path, values); });
-  return values;
+  thread_local ondemand::parser parser;
+  thread_local std::string padded;
+  padded.reserve(source.size() + simdjson::SIMDJSON_PADDING);
+  padded = source;
+  try {
+    ondemand::document document = parser.iterate(padded.data(), padded.size(), padded.capacity());
+    Copier(out, filter).copy_members(document.get_object(), "");
+  } catch (const simdjson::simdjson_error& error) {
+    throw CorruptIndexError(std::string("a stored document is not JSON: ") + error.what());
+  }
 }
 
 bool matches_pattern(std::string_view pattern, std::string_view name) {
