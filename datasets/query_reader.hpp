@@ -1,0 +1,32 @@
+// Reads a file of queries a batch at a time.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "device/string_batch.hpp"
+
+namespace warpdex {
+
+// The file is `id<TAB>text`, JSON Lines, a JSON array or a table with `_id` and `text`, or one query a line.
+// It may be compressed, and saved in any of the ways that documents may. A query without an id gets its
+// position from 0.
+class QueryReader {
+ public:
+  // "-" is standard input. `encoding` is a name that ICU knows, or empty for UTF-8.
+  explicit QueryReader(const std::filesystem::path& path, const std::string& encoding = {});
+  ~QueryReader();
+  QueryReader(const QueryReader&) = delete;
+  QueryReader& operator=(const QueryReader&) = delete;
+
+  // Replaces the contents of both with up to `most` queries, and returns whether there were any. Throws an
+  // InputError that names the file, the line and the cause.
+  bool read(size_t most, StringBatch& ids, StringBatch& texts);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpdex

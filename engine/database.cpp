@@ -1,0 +1,91 @@
+#include "engine/database.hpp"
+
+#include <rocksdb/db.h>
+#include <rocksdb/table.h>
+#include <warpdex/errors.hpp>
+
+#include <atomic>
+#include <format>
+
+namespace warpdex {
+namespace {
+
+// RocksDB's own log would tell a user nothing that our errors do not, and would grow with each opening.
+class SilentLogger : public rocksdb::Logger {
+ public:
+  SilentLogger() : Logger(rocksdb::InfoLogLevel::HEADER_LEVEL) {}
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+std::uint64_t next_serial() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
+}  // namespace
+
+rocksdb::Options Database::options() {
+  rocksdb::Options options;
+  options.info_log = std::make_shared<SilentLogger>();
+  options.compression = rocksdb::kNoCompression;  // Documents come compressed.
+  options.allow_mmap_reads = true;                // The page cache is the only cache.
+  options.max_file_opening_threads = 1;
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  // The default would drop acknowledged writes after damage in the middle of the log, and say nothing.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  rocksdb::BlockBasedTableOptions table;
+  table.no_block_cache = true;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  return options;
+}
+
+Database::Database(std::filesystem::path index_folder, Access access)
+    : index_folder_(std::move(index_folder)), serial_(next_serial()) {
+  const std::string path = path_in(index_folder_);
+  rocksdb::Options settings = options();
+  settings.create_if_missing = settings.error_if_exists = access == Access::kCreate;
+  const rocksdb::Status status = access == Access::kReadOnly
+                                     ? rocksdb::DB::OpenForReadOnly(settings, path, &rocks_)
+                                     : rocksdb::DB::Open(settings, path, &rocks_);
+  if (status.IsIOError() && status.ToString().find("/LOCK: ") != std::string::npos &&
+      status.ToString().find(" lock ") != std::string::npos) {
+    throw IoError(std::format("{} is already open for writing", index_folder_.string()));
+  }
+  check(status);
+}
+
+Database::~Database() = default;
+
+std::optional<std::string> Database::get(std::string_view key) const {
+  std::string value;
+  const rocksdb::Status status = rocks_->Get({}, key, &value);
+  if (status.IsNotFound()) return std::nullopt;
+  check(status);
+  return value;
+}
+
+void Database::write(rocksdb::WriteBatch& batch) const {
+  rocksdb::WriteOptions durable;
+  durable.sync = true;
+  check(rocks_->Write(durable, &batch));
+}
+
+void Database::check(const rocksdb::Status& status) const {
+  if (status.ok()) return;
+  if (status.IsCorruption()) fail(status.ToString());
+  throw IoError(std::format("{}: {}", path_in(index_folder_).string(), status.ToString()));
+}
+
+void Database::fail(std::string_view damage) const {
+  throw CorruptIndexError(std::format("{} is damaged: {}", path_in(index_folder_).string(), damage));
+}
+
+std::string numbered_key(std::string_view prefix, std::uint64_t number) {
+  std::string key(prefix);
+  for (int shift = 56; shift >= 0; shift -= 8) key += static_cast<char>(number >> shift);
+  return key;
+}
+
+}  // namespace warpdex
