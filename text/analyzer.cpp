@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <ranges>
 
 #include "text/token_filters.hpp"
 
@@ -78,7 +79,7 @@ Analyzer::Analyzer(std::string name, AnalysisChain chain) {
     standard->lower_case = true;
     filters = filters.subspan(1);
   }
-  const auto split = std::find_if(filters.rbegin(), filters.rend(), multiplies_tokens).base();
+  const auto split = std::ranges::find_if(filters | std::views::reverse, multiplies_tokens).base();
   state->early.assign(filters.begin(), split);
   state->late.assign(split, filters.end());
   state_ = std::move(state);

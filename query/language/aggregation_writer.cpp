@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "index/values.hpp"
 #include "query/language/aggregations.hpp"
@@ -145,17 +146,18 @@ class Writer {
   }
 
   void write_histogram() {
-    const bool fills_gaps = layout_.minimum_count == 0;
     double next = layout_.extended_minimum ? key_of(*layout_.extended_minimum) : INFINITY;
+    const auto fill_before = [&](double end) {
+      while (layout_.minimum_count == 0 && next < end)
+        write_histogram_bucket(std::exchange(next, key_after(next)), 0);
+    };
     open_buckets();
     for (const AggregationResult::Bucket& bucket : result_.buckets) {
-      for (; fills_gaps && next < bucket.key; next = key_after(next)) write_histogram_bucket(next, 0);
+      fill_before(bucket.key);
       write_histogram_bucket(bucket.key, bucket.count);
       next = key_after(bucket.key);
     }
-    for (; fills_gaps && next <= layout_.extended_maximum.value_or(-INFINITY); next = key_after(next)) {
-      write_histogram_bucket(next, 0);
-    }
+    if (layout_.extended_maximum) fill_before(std::nextafter(*layout_.extended_maximum, INFINITY));
     close_buckets();
   }
 

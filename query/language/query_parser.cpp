@@ -73,13 +73,13 @@ class ClauseReader {
     if (kind == "match" || kind == "match_phrase" || kind == "match_phrase_prefix" ||
         kind == "match_bool_prefix") {
       return read_on_field(kind, body, "query",
-                           [&](const std::string& field, const std::string& text, auto& options) {
+                           [&](const std::string& field, const std::string& text, JsonOptions& options) {
                              return read_match(context_, kind, field, text, options);
                            });
     }
     if (kind == "term" || kind == "prefix" || kind == "wildcard" || kind == "fuzzy") {
       return read_on_field(kind, body, "value",
-                           [&](const std::string& field, const std::string& value, auto& options) {
+                           [&](const std::string& field, const std::string& value, JsonOptions& options) {
                              return read_term_query(kind, FieldQueries(context_, field), value, options);
                            });
     }

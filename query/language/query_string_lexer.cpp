@@ -85,11 +85,10 @@ class Lexer {
   template <class Stops>
   std::string_view take_until(const Stops& stops, bool spaces_stop = true) {
     const size_t start = at_;
-    while (at_ < query_.size() && !stops(query_[at_]) && !(spaces_stop && space_size() > 0)) {
-      if (query_[at_] == '\\' && ++at_ == query_.size()) {
-        refuse_query_string(query_, at_ - 1, "this backslash escapes nothing");
-      }
-      ++at_;
+    for (; at_ < query_.size() && !stops(query_[at_]); ++at_) {
+      if (spaces_stop && space_size() > 0) break;
+      if (query_[at_] != '\\') continue;
+      if (++at_ == query_.size()) refuse_query_string(query_, at_ - 1, "this backslash escapes nothing");
     }
     return query_.substr(start, at_ - start);
   }

@@ -57,7 +57,7 @@ SortColumn read_key(const Mapping& mapping, const std::string& name, const json&
 }
 
 SortValue read_value(const Mapping& mapping, const SortKey& key, const json& value) {
-  const std::string text = scalar_text(value, "search_after");
+  std::string text = scalar_text(value, "search_after");
   const std::optional<long double> number = parse_number(text);
   if (key.by == By::kScore && number) return static_cast<float>(*number);
   if (key.by == By::kRow && number && *number >= 0 && *number <= std::numeric_limits<Row>::max()) {
