@@ -19,7 +19,7 @@ class Buffer {
   [[nodiscard]] T* data() const { return memory_.get(); }
   [[nodiscard]] std::size_t capacity() const { return memory_ ? capacity_ : 0; }
 
-  // Makes room for `count` values. Growing discards the contents and waits for the whole GPU.
+  // Makes room for `count` values. Growing discards the contents, which must no longer be in use.
   T* reserve(std::size_t count) {
     if (count > capacity()) {
       capacity_ = std::max(count, capacity() * 2);

@@ -99,6 +99,22 @@ WARPDEX_PORTABLE uint32_t lowest_one(uint32_t word) {
 #endif
 }
 
+WARPDEX_PORTABLE uint32_t float_bits(float value) {
+#ifdef __CUDA_ARCH__
+  return __float_as_uint(value);
+#else
+  return std::bit_cast<uint32_t>(value);
+#endif
+}
+
+WARPDEX_PORTABLE float float_from_bits(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __uint_as_float(bits);
+#else
+  return std::bit_cast<float>(bits);
+#endif
+}
+
 // A word whose `count` low bits are set; `count` is below 32.
 WARPDEX_PORTABLE uint32_t low_mask(uint32_t count) { return (1U << count) - 1; }
 

@@ -36,7 +36,7 @@ GpuProperties gpu_properties() {
   cudaDeviceProp properties{};
   check_cuda(cudaGetDevice(&ordinal), "starting");
   check_cuda(cudaGetDeviceProperties(&properties, ordinal), "describing itself");
-  return {.name = properties.name, .multiprocessors = properties.multiProcessorCount};
+  return {.name = properties.name, .multiprocessors = static_cast<unsigned>(properties.multiProcessorCount)};
 }
 
 std::size_t free_gpu_memory() {
@@ -76,11 +76,13 @@ void Stream::zero(void* device_memory, std::size_t bytes) const {
 
 void* DeviceMemory::allocate(std::size_t bytes) {
   void* memory = nullptr;
-  check_cuda(cudaMalloc(&memory, bytes), "allocating memory");
+  // The stream-ordered calls, because cudaFree would stall every search each time a segment goes.
+  check_cuda(cudaMallocAsync(&memory, bytes, cudaStreamLegacy), "allocating memory");
+  check_cuda(cudaStreamSynchronize(cudaStreamLegacy), "allocating memory");
   return memory;
 }
 
-void DeviceMemory::operator()(void* memory) const { cudaFree(memory); }
+void DeviceMemory::operator()(void* memory) const { cudaFreeAsync(memory, cudaStreamLegacy); }
 
 void* PinnedMemory::allocate(std::size_t bytes) {
   void* memory = nullptr;

@@ -17,7 +17,7 @@ int gpu_count();
 
 struct GpuProperties {
   std::string name;
-  int multiprocessors = 0;
+  unsigned multiprocessors = 0;
 };
 
 // Makes `ordinal` the GPU of the calling thread.
@@ -46,6 +46,7 @@ class Stream {
   std::unique_ptr<CUstream_st, Destroy> handle_;
 };
 
+// Freeing does not wait for the GPU, so whatever uses the memory must have finished.
 struct DeviceMemory {
   static void* allocate(std::size_t bytes);
   void operator()(void* memory) const;

@@ -71,7 +71,7 @@ struct IdsQuery {
 struct FuzzyQuery {
   FieldId field{};
   std::string term;
-  uint32_t edits = 2;
+  uint32_t edits = 2;  // At most 2.
   uint32_t prefix_length = 0;
   uint32_t expansions = 50;
   bool transpositions = true;

@@ -1,0 +1,161 @@
+#include "index/field_lists.hpp"
+
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+
+#include <cstdlib>
+#include <thread>
+
+#include "index/postings_writer.hpp"
+
+namespace warpdex {
+namespace {
+
+// A filter has this many runs for each posting, or up to twice as many. Chosen with bench/search.
+const uint64_t kRunsPerPosting = getenv("RUNS") ? atoi(getenv("RUNS")) : 3;
+
+// A term's state is 0, kBusy, or the offset of its tables with kReady and perhaps kPositionsReady.
+constexpr uint32_t kReady = 1;
+constexpr uint32_t kPositionsReady = 2;
+constexpr uint32_t kBusy = 4;
+constexpr uint32_t kTableAlignment = 8;
+
+constexpr uint32_t kSummaryWords = sizeof(TermSummary) / sizeof(uint32_t);
+constexpr uint32_t kTermsPerTask = 256;
+
+uint32_t directory_words(uint32_t documents, uint32_t shift) {
+  return (documents >> shift >> TermList::kDirectoryShift) + 2;
+}
+
+// Under a word for each posting, even in the shortest list that has tables.
+size_t table_words(uint32_t documents, uint32_t shift) {
+  const uint32_t words = kSummaryWords + directory_words(documents, shift) +
+                         (documents >> shift) / TermList::kClassesPerWord + 1;
+  return size_t{divide_up(words, kTableAlignment)} * kTableAlignment;
+}
+
+template <class Visit>
+void for_each_term(const SegmentField& field, Visit visit) {
+  tbb::parallel_for(
+      tbb::blocked_range<uint32_t>(0, field.terms.size(), kTermsPerTask),
+      [&](const auto& range) {
+        for (uint32_t ordinal = range.begin(); ordinal < range.end(); ++ordinal) visit(ordinal);
+      },
+      tbb::simple_partitioner());
+}
+
+// Verifies the checksums of a list, which ends where the next one starts.
+template <class OffsetOf>
+std::span<const uint32_t> verified_through(const CheckedArray<uint32_t>& section, uint32_t ordinal,
+                                           uint32_t terms, OffsetOf offset_of) {
+  const size_t end = ordinal + 1 < terms ? size_t{offset_of(ordinal + 1)} + kReadAheadWords : section.size();
+  (void)section.slice(offset_of(ordinal), end - offset_of(ordinal));
+  return {section.unchecked(), end};
+}
+
+}  // namespace
+
+FieldLists::FieldLists(const Segment& segment, const SegmentField& field)
+    : segment_(segment),
+      field_(field),
+      norms_(field.norms.all()),
+      states_(field.terms.size()),
+      tables_(2 * field.statistics.postings + kTableAlignment),
+      used_words_(kTableAlignment) {
+  if (!norms_.empty() && norms_.size() < size_t{segment.documents()} + 4)
+    segment.bytes().fail("norms are missing");
+}
+
+std::atomic_ref<uint32_t> FieldLists::state_of(uint32_t ordinal) const {
+  return std::atomic_ref(states_[ordinal]);
+}
+
+PreparedList FieldLists::list(uint32_t ordinal) const {
+  const TermEntry entry = field_.entries[ordinal];
+  uint32_t state = state_of(ordinal).load(std::memory_order_acquire);
+  if ((state & kReady) == 0) state = prepare(ordinal, state_of(ordinal));
+
+  PreparedList prepared;
+  prepared.list.words = field_.postings.unchecked() + entry.offset;
+  prepared.list.count = entry.count;
+  if (!prepared.list.is_all_tail()) {
+    const uint32_t* own = tables_.data() + size_t{state / kTableAlignment} * kTableAlignment;
+    prepared.summary = reinterpret_cast<const TermSummary*>(own);
+    prepared.list.shift = prepared.summary->shift;
+    prepared.list.filter = own + kSummaryWords + directory_words(segment_.documents(), prepared.list.shift);
+  }
+  return prepared;
+}
+
+uint32_t FieldLists::prepare(uint32_t ordinal, std::atomic_ref<uint32_t> state) const {
+  for (uint32_t seen = 0; !state.compare_exchange_weak(seen, kBusy); seen = 0) {
+    if ((seen & kReady) != 0) return seen;
+    std::this_thread::yield();
+  }
+  try {
+    const TermEntry entry = field_.entries[ordinal];
+    const auto section = verified_through(field_.postings, ordinal, field_.terms.size(),
+                                          [&](uint32_t term) { return field_.entries[term].offset; });
+    if (!is_well_formed(section, entry.offset, entry.count, segment_.documents())) {
+      segment_.bytes().fail("a list of postings is malformed");
+    }
+    const PostingList postings{section.data() + entry.offset, entry.count};
+    return state = kReady | (postings.is_all_tail() ? 0 : derive_tables(postings));
+  } catch (...) {
+    state = 0;
+    throw;
+  }
+}
+
+uint32_t FieldLists::derive_tables(PostingList postings) const {
+  const uint32_t documents = segment_.documents();
+  const uint32_t shift = bit_width(static_cast<uint32_t>(documents / (kRunsPerPosting * postings.count) / 2));
+  const size_t words = table_words(documents, shift);
+  const uint32_t offset = used_words_.fetch_add(static_cast<uint32_t>(words));
+  if (offset + words > tables_.size()) segment_.bytes().fail("it has more postings than it says");
+
+  const FieldStatistics& statistics = field_.statistics;
+  auto* summary = new (tables_.data() + offset) TermSummary(TermSummary::of(
+      postings, norms_, static_cast<float>(statistics.tokens) / static_cast<float>(statistics.documents)));
+  summary->shift = shift;
+
+  const uint32_t entries = directory_words(documents, shift);
+  uint32_t* filter = tables_.data() + offset + kSummaryWords + entries;
+  for (uint32_t entry = 0, block = 0; entry < entries; ++entry) {
+    const uint64_t first = uint64_t{entry} << shift << TermList::kDirectoryShift;
+    while (block < postings.blocks() && postings.last_document(block) < first) ++block;
+    *(filter - 1 - entry) = block;
+  }
+  postings.for_each([&](uint32_t document, uint32_t frequency) {
+    const uint32_t run = document >> shift;
+    const uint32_t place = run % TermList::kClassesPerWord * 2;
+    uint32_t& word = filter[run / TermList::kClassesPerWord];
+    word = std::max(word, (word & ~(kTopClass << place)) | std::min(frequency, kTopClass) << place);
+  });
+  return offset;
+}
+
+const uint32_t* FieldLists::positions(uint32_t ordinal) const {
+  const uint32_t offset = field_.position_offsets[ordinal];
+  if ((state_of(ordinal).load(std::memory_order_relaxed) & kPositionsReady) == 0) {
+    const auto section = verified_through(field_.positions, ordinal, field_.terms.size(),
+                                          [&](uint32_t term) { return field_.position_offsets[term]; });
+    if (!are_well_formed_positions(section, offset, list(ordinal).list)) {
+      segment_.bytes().fail("a list of positions is malformed");
+    }
+    state_of(ordinal) |= kPositionsReady;
+  }
+  return field_.positions.unchecked() + offset;
+}
+
+std::span<const uint32_t> FieldLists::all_tables() const {
+  for_each_term(field_, [&](uint32_t ordinal) { (void)list(ordinal); });
+  return {tables_.data(), used_words_.load()};
+}
+
+std::span<const uint32_t> FieldLists::all_positions() const {
+  for_each_term(field_, [&](uint32_t ordinal) { (void)positions(ordinal); });
+  return field_.positions.all();
+}
+
+}  // namespace warpdex

@@ -1,0 +1,99 @@
+// Where the CPU driver's matches go. See query/scoring/candidate.hpp and query/scoring/ranking.hpp.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "query/scoring/ranking.hpp"
+#include "query/scoring/tally.hpp"
+
+namespace warpdex {
+
+// Keeps up to half as many again as k, and then selects.
+template <class Order>
+class HostTop {
+ public:
+  using Key = Order::Key;
+  static constexpr bool kTallies = false;
+
+  void reset(uint32_t k) {
+    k_ = k;
+    keys_.clear();
+    threshold_ = {};
+  }
+
+  // The keys so far stay.
+  void start(const PlanView& plan) {
+    plan_ = plan;
+    threshold_ = std::max(threshold_, Order::first_threshold(plan));
+  }
+
+  [[nodiscard]] float cut() const { return Order::cut(plan_, threshold_); }
+  [[nodiscard]] bool may_admit(uint32_t document, float bound) const {
+    return Order::may_admit(plan_, document, bound, threshold_);
+  }
+  [[nodiscard]] bool may_admit_from(uint32_t document, float bound) const {
+    return Order::may_admit_from(plan_, document, bound, threshold_);
+  }
+  [[nodiscard]] bool admits(uint32_t document, float score) const {
+    const Key key = Order::key(plan_, document, score);
+    return key > threshold_ && Order::is_wanted(plan_, key);
+  }
+
+  void collect(uint32_t document, float score) {
+    keys_.push_back(Order::key(plan_, document, score));
+    if (keys_.size() == k_ || keys_.size() > k_ + k_ / 2) tighten();
+  }
+
+  void tighten() {
+    if (keys_.size() < k_) return;
+    std::nth_element(keys_.begin(), keys_.begin() + (k_ - 1), keys_.end(), std::greater());
+    keys_.resize(k_);
+    threshold_ = std::max(threshold_, keys_.back());
+  }
+
+  void write(std::span<uint64_t> result) {
+    tighten();
+    std::sort(keys_.begin(), keys_.end(), std::greater());
+    if (!keys_.empty()) std::memcpy(result.data(), keys_.data(), keys_.size() * sizeof(Key));
+  }
+
+ private:
+  PlanView plan_{};
+  uint32_t k_ = 0;
+  std::vector<Key> keys_;
+  Key threshold_{};
+};
+
+class HostTally {
+ public:
+  static constexpr bool kTallies = true;
+
+  HostTally(const PlanView& plan, std::span<uint64_t> counters) : plan_(plan), counters_(counters) {}
+
+  [[nodiscard]] float cut() const { return plan_->goal.minimum_score; }
+  [[nodiscard]] static bool may_admit(uint32_t /*document*/, float /*bound*/) { return true; }
+  [[nodiscard]] bool may_admit_from(uint32_t /*document*/, float /*bound*/) const {
+    return counters_[0] <= plan_->goal.below;
+  }
+  [[nodiscard]] static bool admits(uint32_t /*document*/, float /*score*/) { return true; }
+  static void tighten() {}
+
+  void collect(uint32_t document, float /*score*/) { collect_word(document, 1); }
+
+  // Takes the documents `first` + i for each bit i.
+  void collect_word(uint32_t first, uint32_t bits) {
+    counters_[0] += count_ones(bits);
+    for (; bits != 0 && plan_->goal.detail_count > 0; bits &= bits - 1) {
+      tally(plan_, first + lowest_one(bits), [&](uint32_t counter) { ++counters_[counter]; });
+    }
+  }
+
+ private:
+  PlanView plan_;
+  std::span<uint64_t> counters_;
+};
+
+}  // namespace warpdex

@@ -1,0 +1,279 @@
+// The three strategies on one CPU thread. They work on runs of documents, so that each stage is a tight loop
+// and its memory can be fetched ahead.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "query/cpu/union_bits.hpp"
+#include "query/cpu/vector_loops.hpp"
+#include "query/scoring/candidate.hpp"
+
+namespace warpdex {
+
+// Reused from query to query.
+struct TraversalScratch {
+  static constexpr uint32_t kWindow = 16'384;  // Its counters fit beside the rest in a second-level cache.
+
+  struct Cursor {
+    uint32_t next_block;
+    uint32_t at;
+    uint32_t count;
+    std::array<uint32_t, kBlockLength + kVectorSlack> documents;
+    std::array<float, kBlockLength + kVectorSlack> bounds;
+  };
+
+  std::vector<uint32_t> documents = std::vector<uint32_t>(kWindow + kVectorSlack);
+  std::vector<float> bounds = std::vector<float>(kWindow + kVectorSlack);
+  std::vector<float> counters = std::vector<float>(kWindow);  // All 0 between windows.
+  std::vector<std::pair<float, uint32_t>> ranked;
+  std::vector<Cursor> cursors;
+  std::vector<uint32_t> bits;
+};
+
+inline uint64_t dbg[8];
+
+template <bool kFlat, class Collector>
+class Traversal {
+ public:
+  Traversal(const PlanView& plan, Collector& collector, TraversalScratch& scratch)
+      : plan_(plan), steps_(plan.steps, plan->steps), collector_(collector), scratch_(scratch) {}
+
+  void run() {
+    if (plan_->strategy == Strategy::kTiles) {
+      add_windows();
+      return;
+    }
+    for (uint32_t rank = 0; rank < plan_->leads; ++rank) probe(rank);
+    if (plan_->strategy == Strategy::kSweep) sweep();
+  }
+
+ private:
+  static constexpr uint32_t kBlocksAtOnce = 8;
+  static constexpr uint32_t kFetchedAhead = 32;
+  static constexpr uint32_t kMostFetchedSteps = 16;
+  static constexpr uint32_t kFirstSweptDocuments = 32'768;
+
+  [[nodiscard]] float need() const { return collector_.cut() - plan_->base; }
+  [[nodiscard]] Proposals empty_proposals() const {
+    return {scratch_.documents.data(), scratch_.bounds.data(), 0};
+  }
+
+  void probe(uint32_t rank) {
+    const Step& lead = steps_[rank];
+    const uint32_t blocks = lead.list.blocks();
+    // Runs start short, so that the first hits raise the threshold for the rest.
+    for (uint32_t block = lead.list.seek_quickly(plan_->first_document), run = 1; block < blocks;
+         block += run, run = std::min(2 * run, kBlocksAtOnce)) {
+      if (!collector_.may_admit_from(block == 0 ? 0 : lead.list.last_document(block - 1), lead.ceiling))
+        return;
+      Proposals proposals = empty_proposals();
+      propose_blocks(lead, block, std::min(block + run, blocks), need() - lead.later, proposals);
+      dbg[0] += std::min(block + run, blocks) - block;
+      dbg[1] += proposals.count;
+      sieve(steps_.subspan(rank + 1), need(), proposals);
+      consider({proposals.documents, proposals.count}, rank);
+    }
+    collector_.tighten();
+  }
+
+  // Only the steps that a hit cannot do without are added up. The others go through the sieve.
+  void add_windows() {
+    scratch_.cursors.resize(std::max(scratch_.cursors.size(), steps_.size()));
+    for (uint32_t step = 0; step < steps_.size(); ++step) {
+      TraversalScratch::Cursor& cursor = scratch_.cursors[step];
+      cursor.next_block = cursor.at = cursor.count = 0;
+    }
+    size_t essential = steps_.size();
+    for (uint32_t begin = 0; begin < plan_->documents && collector_.may_admit_from(begin, plan_->ceiling);
+         begin += TraversalScratch::kWindow) {
+      while (essential > 1 && steps_[essential - 2].later < need()) --essential;
+      Proposals proposals = add_window(begin, essential, need() - steps_[essential - 1].later);
+      sieve(steps_.subspan(essential), need(), proposals);
+      consider_best_first(proposals, essential < steps_.size());
+    }
+  }
+
+  Proposals add_window(uint32_t begin, size_t essential, float least) {
+    const uint32_t size = std::min(TraversalScratch::kWindow, plan_->documents - begin);
+    uint64_t postings = 0;
+    for (const Step& step : steps_.first(essential)) postings += step.list.count;
+    const bool is_dense = postings * 16 > plan_->documents;
+    float* counters = scratch_.counters.data();
+    Proposals touched = empty_proposals();
+    for (uint32_t step = 0; step < essential; ++step) {
+      if (is_dense) {
+        for_each_posting(step, begin + size,
+                         [&](uint32_t document, float bound) { counters[document - begin] += bound; });
+      } else {
+        for_each_posting(step, begin + size, [&](uint32_t document, float bound) {
+          touched.documents[touched.count] = document;
+          touched.count += counters[document - begin] == 0 ? 1 : 0;
+          counters[document - begin] += bound;
+        });
+      }
+    }
+    Proposals kept = empty_proposals();
+    if (is_dense) {
+      drain_counters({counters, size}, begin, std::max(least, std::numeric_limits<float>::min()), kept);
+    }
+    for (const uint32_t document : std::span(touched.documents, touched.count)) {
+      kept.documents[kept.count] = document;
+      kept.bounds[kept.count] = std::exchange(counters[document - begin], 0.0F);
+      kept.count += kept.bounds[kept.count] >= least ? 1 : 0;
+    }
+    return kept;
+  }
+
+  // Moves a step's cursor up to `end`.
+  template <class Visit>
+  void for_each_posting(uint32_t step, uint32_t end, Visit visit) {
+    TraversalScratch::Cursor& cursor = scratch_.cursors[step];
+    for (;;) {
+      if (cursor.at == cursor.count) {
+        if (cursor.next_block == steps_[step].list.blocks()) return;
+        const Clause& clause = plan_.clauses[steps_[step].clause];
+        Proposals block{cursor.documents.data(), cursor.bounds.data(), 0};
+        score_block(steps_[step], clause, plan_.pooled<float>(clause.term.factors), cursor.next_block++,
+                    block);
+        cursor.documents[block.count] = ~0U;
+        cursor.count = block.count;
+        cursor.at = 0;
+      }
+      uint32_t at = cursor.at;
+      for (; cursor.documents[at] < end; ++at) visit(cursor.documents[at], cursor.bounds[at]);
+      cursor.at = at;
+      if (at < cursor.count) return;
+    }
+  }
+
+  // Scoring a long query is dear, so the likeliest k raise the threshold before the others are tried.
+  void consider_best_first(Proposals proposals, bool is_rough) {
+    auto& ranked = scratch_.ranked;
+    ranked.clear();
+    for (uint32_t index = 0; index < proposals.count; ++index) {
+      ranked.emplace_back(proposals.bounds[index], proposals.documents[index]);
+    }
+    for (size_t batch = plan_->goal.size; !ranked.empty(); batch *= 2) {
+      const auto best = ranked.end() - static_cast<ptrdiff_t>(std::min<size_t>(ranked.size(), batch));
+      std::nth_element(ranked.begin(), best, ranked.end());
+      uint32_t* end = std::transform(best, ranked.end(), proposals.documents,
+                                     [](const auto& each) { return each.second; });
+      ranked.erase(best, ranked.end());
+      if (is_rough || !kFlat || plan_->deleted != nullptr) {
+        consider({proposals.documents, end}, 0);
+      } else {
+        collect({proposals.documents, end}, 0);
+      }
+      if (ranked.empty()) return;
+      collector_.tighten();
+      std::erase_if(ranked, [least = need()](const auto& each) { return each.first < least; });
+    }
+  }
+
+  // Stretches grow: a search that can stop early does, and one that cannot reads a list few times.
+  void sweep() {
+    const uint32_t documents = plan_->documents;
+    for (uint32_t begin = plan_->first_document, size = kFirstSweptDocuments; begin < documents;
+         begin += size, size *= 4) {
+      if (!collector_.may_admit_from(begin, plan_->sweep_ceiling)) return;
+      const uint32_t end = std::min(begin + size, documents);
+      std::vector<uint32_t>& bits = scratch_.bits;
+      bits.resize(divide_up(end - begin, 32U));
+      if (plan_->sweeps_everything) {
+        std::ranges::fill(bits, ~0U);
+        if (end % 32 != 0) bits.back() = low_mask(end % 32);
+      } else {
+        fill_union_bits(plan_.pool, plan_->sweep, begin, end, bits);
+      }
+      for (size_t word = 0; plan_->deleted != nullptr && word < bits.size(); ++word) {
+        bits[word] &= ~plan_->deleted[begin / 32 + word];
+      }
+      sweep_bits(bits, begin);
+    }
+  }
+
+  void sweep_bits(std::span<const uint32_t> bits, uint32_t begin) {
+    if constexpr (Collector::kTallies) {
+      if (sweep_is_exact(plan_)) {
+        for (uint32_t word = 0; word < bits.size(); ++word)
+          collector_.collect_word(begin + 32 * word, bits[word]);
+        return;
+      }
+    }
+    uint32_t* documents = scratch_.documents.data();
+    uint32_t count = 0;
+    for (uint32_t word = 0; word < bits.size(); ++word) {
+      for (uint32_t left = bits[word]; left != 0; left &= left - 1)
+        documents[count++] = begin + 32 * word + lowest_one(left);
+      if (count < kFetchedAhead && word + 1 < bits.size()) continue;
+      consider({documents, std::exchange(count, 0)}, plan_->leads);
+      if (!collector_.may_admit_from(begin + 32 * word, plan_->sweep_ceiling)) return;
+    }
+  }
+
+  // Overwrites `documents`.
+  void consider(std::span<uint32_t> documents, uint32_t rank) {
+    if (const uint8_t* norms = steps_.empty() ? nullptr : plan_.clauses[steps_.back().clause].term.norms) {
+      for (const uint32_t document : documents) __builtin_prefetch(norms + document);
+    }
+    size_t kept = 0;
+    for (const uint32_t document : documents) {
+      documents[kept] = document;
+      kept += is_promising<kFlat>(plan_, document, rank, collector_) ? 1 : 0;
+    }
+    dbg[2] += documents.size();
+    dbg[3] += kept;
+    collect(documents.first(kept), rank);
+  }
+
+  void collect(std::span<const uint32_t> documents, uint32_t rank) {
+    while (!documents.empty()) {
+      const auto some = documents.first(std::min<size_t>(documents.size(), kFetchedAhead));
+      documents = documents.subspan(some.size());
+      if (steps_.size() <= kMostFetchedSteps && plan_->documents > TraversalScratch::kWindow)
+        fetch_ahead(some, rank);
+      for (const uint32_t document : some) {
+        const float score = confirm<kFlat>(plan_, document, rank, collector_);
+        dbg[4] += score >= 0;
+        if (score >= 0) collector_.collect(document, score);
+      }
+    }
+  }
+
+  // A look-up is a chain of three cache misses. This takes each link for all the documents at once.
+  void fetch_ahead(std::span<const uint32_t> documents, uint32_t rank) const {
+    struct Lookup {
+      const TermList* list;
+      uint32_t document;
+    };
+    std::array<Lookup, kFetchedAhead * kMostFetchedSteps> lookups;  // NOLINT(*-member-init)
+    size_t count = 0;
+    for (const Step& step : steps_.subspan(
+             std::min<size_t>(plan_->strategy == Strategy::kTiles ? 0 : rank + 1, steps_.size()))) {
+      if (step.list.filter == nullptr) continue;
+      for (const uint32_t document : documents) {
+        __builtin_prefetch(step.list.directory_entry(document));
+        lookups[count] = {&step.list, document};
+        count += step.list.filter_class(document) != 0 ? 1 : 0;
+      }
+    }
+    for (const auto& [list, document] : std::span(lookups).first(count)) {
+      __builtin_prefetch(list->words + *list->directory_entry(document) * PostingList::kHeaderWords);
+    }
+    for (const auto& [list, document] : std::span(lookups).first(count)) {
+      const PostingBlock block = list->block(std::min(list->seek_quickly(document), list->blocks() - 1));
+      __builtin_prefetch(block.documents.words);
+      __builtin_prefetch(block.documents.words + 16);
+      __builtin_prefetch(block.frequencies.words);
+    }
+  }
+
+  PlanView plan_;
+  std::span<const Step> steps_;
+  Collector& collector_;
+  TraversalScratch& scratch_;
+};
+
+}  // namespace warpdex

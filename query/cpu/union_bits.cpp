@@ -1,0 +1,33 @@
+#include "query/cpu/union_bits.hpp"
+
+#include <algorithm>
+
+#include "query/cpu/vector_loops.hpp"
+
+namespace warpdex {
+
+void fill_union_bits(const std::byte* pool, ListUnion sources, uint32_t begin, uint32_t end,
+                     std::span<uint32_t> words) {
+  std::ranges::fill(words, 0);
+  const auto set = [&](uint32_t document) {
+    const uint32_t bit = document - begin;
+    if (bit < end - begin) words[bit / 32] |= 1U << bit % 32;
+  };
+  std::array<uint32_t, kBlockLength + kVectorSlack> documents;  // NOLINT(*-member-init)
+  for (const TermList& list :
+       std::span(reinterpret_cast<const TermList*>(pool + sources.lists), sources.list_count)) {
+    for (uint32_t block = list.seek_quickly(begin), last = list.blocks_before(end); block < last; ++block) {
+      Proposals decoded{documents.data(), nullptr, 0};
+      decode_documents(list, block, block + 1, decoded);
+      // Neighbours often share a word, and would wait for each other's stores.
+      constexpr uint32_t kStride = 4;
+      for (uint32_t first = 0; first < kStride; ++first) {
+        for (uint32_t index = first; index < decoded.count; index += kStride) set(documents[index]);
+      }
+    }
+  }
+  std::ranges::for_each(
+      std::span(reinterpret_cast<const uint32_t*>(pool + sources.documents), sources.document_count), set);
+}
+
+}  // namespace warpdex

@@ -1,0 +1,299 @@
+#include "query/cpu/vector_loops.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "query/expansion/edit_distance.hpp"
+
+// Highway compiles this file once for each instruction set that is left, and picks one at run time.
+#ifndef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSE2 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
+#endif
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "query/cpu/vector_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace warpdex::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<uint32_t, kVectorSlack> kWords;
+constexpr hn::Rebind<int32_t, decltype(kWords)> kIndices;
+constexpr hn::Rebind<float, decltype(kWords)> kFloats;
+constexpr hn::Rebind<uint8_t, decltype(kWords)> kBytes;
+constexpr uint32_t kLanes = hn::MaxLanes(kWords);
+using Words = hn::Vec<decltype(kWords)>;
+using Floats = hn::Vec<decltype(kFloats)>;
+using Mask = hn::Mask<decltype(kFloats)>;
+
+// For each byte, the places of its ones, a byte each.
+constexpr std::array<uint64_t, 256> kPlacesOfOnes = [] {
+  std::array<uint64_t, 256> table{};
+  for (uint32_t byte = 0; byte < table.size(); ++byte) {
+    for (uint64_t bit = 0, found = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1) != 0) table[byte] |= bit << 8 * found++;
+    }
+  }
+  return table;
+}();
+
+// Packed values, a vector at a time. They have at most 24 bits, so a vector's worth lies within a vector of
+// words.
+class Unpacker {
+ public:
+  HWY_INLINE explicit Unpacker(EncodedBlock block)
+      : block_(block),
+        offsets_(hn::Mul(hn::Iota(kWords, 0), hn::Set(kWords, block.bits))),
+        mask_(hn::Set(kWords, low_mask(block.bits))) {}
+
+  [[nodiscard]] HWY_INLINE Words from(uint32_t index) const {
+    // Eight values fill whole bytes, and then the offsets never change.
+    const uint32_t bit = index * block_.bits;
+    const Words offsets = kLanes % 8 == 0 ? offsets_ : hn::Add(offsets_, hn::Set(kWords, bit % 8));
+    const Words words =
+        hn::BitCast(kWords, hn::LoadU(hn::Repartition<uint8_t, decltype(kWords)>(),
+                                      reinterpret_cast<const uint8_t*>(block_.words) + bit / 8));
+    const Words place = hn::ShiftRight<5>(offsets);
+    const Words next = hn::Add(place, hn::Set(kWords, 1));
+    const Words low = hn::TableLookupLanes(words, hn::IndicesFromVec(kWords, place));
+    const Words high = hn::TableLookupLanes(words, hn::IndicesFromVec(kWords, next));
+    const Words shift = hn::And(offsets, hn::Set(kWords, 31));
+    return hn::And(
+        hn::Or(hn::Shr(low, shift), hn::Shl(hn::Add(high, high), hn::Xor(shift, hn::Set(kWords, 31)))),
+        mask_);
+  }
+
+ private:
+  EncodedBlock block_;
+  Words offsets_;
+  Words mask_;
+};
+
+// Calls visit(index, documents) for each vector of a block. A tail's last vector ends in rubbish.
+template <class Visit>
+HWY_INLINE void for_each_vector(const PostingBlock& block, Visit visit) {
+  const Words base = hn::Set(kWords, block.base);
+  if (block.count() < kBlockLength) {
+    const Unpacker values(block.documents);
+    for (uint32_t index = 0; index < block.count(); index += kLanes)
+      visit(index, hn::Add(base, values.from(index)));
+    return;
+  }
+  std::array<uint8_t, kBlockLength + 8> places;  // NOLINT(*-member-init)
+  uint8_t* next = places.data();
+  const auto* high_bytes = reinterpret_cast<const uint8_t*>(block.documents.words);
+  HWY_UNROLL(32)
+  for (uint64_t byte = 0; byte < 4 * EliasFano::kHighWords; ++byte) {
+    const uint64_t eight = kPlacesOfOnes[high_bytes[byte]] + byte * 0x0808'0808'0808'0808;
+    std::memcpy(next, &eight, sizeof eight);
+    next += count_ones(uint32_t{high_bytes[byte]});
+  }
+  const EncodedBlock low_parts = EliasFano::low_parts(block.documents);
+  const Unpacker lows(low_parts);
+  Words indices = hn::Iota(kWords, 0);
+  for (uint32_t index = 0; index < kBlockLength; index += kLanes) {
+    const Words highs = hn::Sub(hn::PromoteTo(kWords, hn::LoadU(kBytes, places.data() + index)), indices);
+    visit(index, hn::Add(base, hn::Or(hn::ShiftLeftSame(highs, static_cast<int>(low_parts.bits)),
+                                      lows.from(index))));
+    indices = hn::Add(indices, hn::Set(kWords, kLanes));
+  }
+}
+
+HWY_INLINE Mask mask_from(const uint32_t* bits, uint32_t index) {
+  const uint64_t shifted = bits[index / 32] >> index % 32;
+  return hn::LoadMaskBits(kFloats, reinterpret_cast<const uint8_t*>(&shifted));
+}
+
+HWY_INLINE void keep(Mask kept, Words documents, Floats bounds, Proposals& out) {
+  hn::CompressStore(hn::BitCast(kFloats, documents), kept, kFloats,
+                    reinterpret_cast<float*>(out.documents + out.count));
+  out.count += hn::CompressStore(bounds, kept, kFloats, out.bounds + out.count);
+}
+
+HWY_INLINE void prefetch_after(const PostingBlock& block) {
+  const auto* ahead = reinterpret_cast<const char*>(block.frequencies.words) + 512;
+  for (int line = 0; line < 4; ++line) __builtin_prefetch(ahead + 64 * line);
+}
+
+void propose_blocks_in_vectors(const Step& lead, uint32_t first, uint32_t end, float need,
+                               Proposals& result) {
+  Proposals out = result;
+  for (uint32_t at = first; at < end; ++at) {
+    const PostingBlock block = lead.list.block(at);
+    prefetch_after(block);
+    if (block.count() < kBlockLength) {
+      DocumentCodec::decode(block.documents, [&](uint32_t index, uint32_t value) {
+        out.documents[out.count] = block.base + value;
+        out.bounds[out.count] = lead.bounds[std::min(block.frequency(index), kTopClass)];
+        out.count += out.bounds[out.count] >= need ? 1 : 0;
+      });
+      continue;
+    }
+    const BitPlanes::Plane second = BitPlanes::at_least(block.frequencies, 0);
+    const BitPlanes::Plane third = BitPlanes::at_least(block.frequencies, 1);
+    const Floats bound_1 = hn::Set(kFloats, lead.bounds[1]);
+    const Floats bound_2 = hn::Set(kFloats, lead.bounds[2]);
+    const Floats bound_3 = hn::Set(kFloats, lead.bounds[3]);
+    const bool keeps_all = lead.bounds[1] >= need;
+    for_each_vector(block, [&](uint32_t index, Words documents) HWY_ATTR {
+      const Floats bounds = hn::IfThenElse(mask_from(third.data(), index), bound_3,
+                                           hn::IfThenElse(mask_from(second.data(), index), bound_2, bound_1));
+      if (keeps_all) {
+        hn::StoreU(documents, kWords, out.documents + out.count);
+        hn::StoreU(bounds, kFloats, out.bounds + out.count);
+        out.count += kLanes;
+      } else {
+        keep(hn::Ge(bounds, hn::Set(kFloats, need)), documents, bounds, out);
+      }
+    });
+  }
+  result = out;
+}
+
+void decode_documents_in_vectors(const PostingList& list, uint32_t first, uint32_t end, Proposals& out) {
+  for (uint32_t at = first; at < end; ++at) {
+    const PostingBlock block = list.block(at);
+    prefetch_after(block);
+    uint32_t* to = out.documents + out.count;
+    for_each_vector(
+        block, [&](uint32_t index, Words documents) HWY_ATTR { hn::StoreU(documents, kWords, to + index); });
+    out.count += block.count();
+  }
+}
+
+void score_block_in_vectors(const Step& step, const Clause& clause, const float* factors, uint32_t at,
+                            Proposals& out) {
+  out.count = 0;
+  decode_documents_in_vectors(step.list, at, at + 1, out);
+  hn::StoreU(hn::Zero(kWords), kWords, out.documents + out.count);
+  const PostingBlock block = step.list.block(at);
+  const Floats weight = hn::Set(kFloats, clause.weight);
+  const Floats flat = hn::Set(kFloats, std::max(step.flat, std::numeric_limits<float>::min()));
+  const Floats one = hn::Set(kFloats, 1);
+  const uint8_t* norms = clause.term.norms;
+  for (uint32_t index = 0; index < out.count; ++index) {
+    out.bounds[index] = factors[norms == nullptr ? 1 : norms[out.documents[index]]];
+  }
+  if (out.count < kBlockLength) {
+    for (uint32_t index = 0; index < out.count; ++index)
+      out.bounds[index] *= static_cast<float>(block.frequency(index));
+  }
+  for (uint32_t index = 0; index < out.count; index += kLanes) {
+    Floats frequencies = one;
+    for (uint32_t bit = 0; out.count == kBlockLength && bit < block.frequencies.bits; ++bit) {
+      const Mask has = mask_from(block.frequencies.words + bit * BitPlanes::kPlaneWords, index);
+      frequencies =
+          hn::Add(frequencies, hn::IfThenElseZero(has, hn::Set(kFloats, static_cast<float>(1U << bit))));
+    }
+    const Floats divisor = hn::Add(one, hn::Mul(frequencies, hn::LoadU(kFloats, out.bounds + index)));
+    hn::StoreU(hn::Add(flat, hn::Sub(weight, hn::Div(weight, divisor))), kFloats, out.bounds + index);
+  }
+}
+
+void sieve_in_vectors(std::span<const Step> steps, float need, Proposals& proposals) {
+  for (const Step& step : steps) {
+    if (proposals.count == 0) return;
+    const Proposals in = proposals;
+    Proposals out{in.documents, in.bounds, 0};
+    hn::StoreU(hn::Zero(kWords), kWords, in.documents + in.count);
+    const Floats table = hn::LoadDup128(kFloats, step.bounds.data());
+    const Floats least = hn::Set(kFloats, need - step.later);
+    const uint32_t* filter = step.list.filter;
+    const auto shift = static_cast<int>(step.list.shift);
+    for (uint32_t index = 0; index < in.count; index += kLanes) {
+      const Words documents = hn::LoadU(kWords, in.documents + index);
+      Words classes = hn::Set(kWords, kTopClass);
+      if (filter != nullptr) {
+        const Words runs = hn::ShiftRightSame(documents, shift);
+        const Words words = hn::GatherIndex(kWords, filter, hn::BitCast(kIndices, hn::ShiftRight<4>(runs)));
+        classes = hn::And(hn::Shr(words, hn::And(hn::Add(runs, runs), hn::Set(kWords, 31))), classes);
+      }
+      const Floats bounds = hn::Add(hn::LoadU(kFloats, in.bounds + index),
+                                    hn::TableLookupLanes(table, hn::IndicesFromVec(kFloats, classes)));
+      keep(hn::And(hn::Ge(bounds, least), hn::FirstN(kFloats, in.count - index)), documents, bounds, out);
+    }
+    proposals = out;
+  }
+}
+
+void drain_counters_in_vectors(std::span<float> counters, uint32_t first, float need, Proposals& result) {
+  Proposals out{result.documents, result.bounds, 0};
+  for (uint32_t index = 0; index < counters.size(); index += kLanes) {
+    const Floats sums = hn::LoadU(kFloats, counters.data() + index);
+    hn::StoreU(hn::Zero(kFloats), kFloats, counters.data() + index);
+    const Mask reached = hn::Ge(sums, hn::Set(kFloats, need));
+    if (!hn::AllFalse(kFloats, reached)) keep(reached, hn::Iota(kWords, first + index), sums, out);
+  }
+  result = out;
+}
+
+void find_close_signatures_in_vectors(std::span<const uint64_t> signatures, uint64_t wanted, uint32_t edits,
+                                      Proposals& out) {
+  constexpr hn::ScalableTag<uint64_t> kWide;
+  const size_t lanes = hn::Lanes(kWide);
+  const auto test = [&](size_t place) {
+    out.documents[out.count] = static_cast<uint32_t>(place);
+    out.count += may_be_within(signatures[place], wanted, edits) ? 1 : 0;
+  };
+  size_t index = 0;
+  for (; index + lanes <= signatures.size(); index += lanes) {
+    // Clearing the lowest bit `edits` times leaves nothing of a close signature's surplus or shortfall.
+    const auto own = hn::LoadU(kWide, signatures.data() + index);
+    auto surplus = hn::AndNot(hn::Set(kWide, wanted), own);
+    auto shortfall = hn::AndNot(own, hn::Set(kWide, wanted));
+    for (uint32_t edit = 0; edit < edits; ++edit) {
+      surplus = hn::And(surplus, hn::Sub(surplus, hn::Set(kWide, 1)));
+      shortfall = hn::And(shortfall, hn::Sub(shortfall, hn::Set(kWide, 1)));
+    }
+    if (hn::AllFalse(kWide, hn::Eq(hn::Or(surplus, shortfall), hn::Zero(kWide)))) continue;
+    for (size_t lane = 0; lane < lanes; ++lane) test(index + lane);
+  }
+  for (; index < signatures.size(); ++index) test(index);
+}
+
+}  // namespace
+}  // namespace warpdex::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warpdex {
+
+HWY_EXPORT(propose_blocks_in_vectors);
+HWY_EXPORT(decode_documents_in_vectors);
+HWY_EXPORT(score_block_in_vectors);
+HWY_EXPORT(sieve_in_vectors);
+HWY_EXPORT(drain_counters_in_vectors);
+HWY_EXPORT(find_close_signatures_in_vectors);
+
+void propose_blocks(const Step& lead, uint32_t first, uint32_t end, float need, Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(propose_blocks_in_vectors)(lead, first, end, need, out);
+}
+
+void decode_documents(const PostingList& list, uint32_t first, uint32_t end, Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(decode_documents_in_vectors)(list, first, end, out);
+}
+
+void score_block(const Step& step, const Clause& clause, const float* factors, uint32_t block,
+                 Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(score_block_in_vectors)(step, clause, factors, block, out);
+}
+
+void sieve(std::span<const Step> steps, float need, Proposals& proposals) {
+  HWY_DYNAMIC_DISPATCH(sieve_in_vectors)(steps, need, proposals);
+}
+
+void drain_counters(std::span<float> counters, uint32_t first, float need, Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(drain_counters_in_vectors)(counters, first, need, out);
+}
+
+void find_close_signatures(std::span<const uint64_t> signatures, uint64_t wanted, uint32_t edits,
+                           Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(find_close_signatures_in_vectors)(signatures, wanted, edits, out);
+}
+
+}  // namespace warpdex
+#endif

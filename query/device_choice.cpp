@@ -1,0 +1,60 @@
+#include "query/device_choice.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpdex {
+namespace {
+
+// Rough times in microseconds, from bench/search on an H100. Planning costs the same on both devices.
+double cpu_time(double documents, double queries, double k, double threads) {
+  return std::ceil(queries / threads) * (10 + documents * 5e-5) * (1 + k / 300);
+}
+double gpu_time(double documents, double queries, double k) {
+  return 50 + queries * (0.3 + documents * 1e-7) * (1 + k / 300);
+}
+double gpu_start_time(double documents) { return 500'000 + documents * 0.04; }
+
+}  // namespace
+
+DeviceChoice::DeviceChoice(const DeviceOptions& options, size_t threads)
+    : options_(options), threads_(threads) {
+  if (options.device == Device::kGpu) enter_gpu();
+}
+
+bool DeviceChoice::wants_gpu(const Snapshot& snapshot, size_t queries, size_t k, bool whatever_the_start) {
+  if (options_.device != Device::kAuto) return options_.device == Device::kGpu;
+  if (has_failed_) return false;
+  const auto documents = static_cast<double>(snapshot.documents());
+  const auto count = static_cast<double>(queries);
+  const double hits = std::min(static_cast<double>(k), documents);
+  const double gain =
+      cpu_time(documents, count, hits, static_cast<double>(threads_)) - gpu_time(documents, count, hits);
+  if (gain <= 0) return false;
+  if (is_started_) return true;
+  // Starting once the time lost equals its cost never takes more than twice the best choice.
+  return (whatever_the_start || (microseconds_lost_ += gain) > gpu_start_time(documents)) && gpu_count() > 0;
+}
+
+const GpuProperties& DeviceChoice::enter_gpu() {
+  use_gpu(options_.gpu);
+  std::call_once(has_properties_, [&] {
+    properties_ = gpu_properties();
+    is_started_ = true;
+  });
+  return properties_;
+}
+
+bool DeviceChoice::falls_back(const std::string& reason) {
+  if (options_.device != Device::kAuto) return false;
+  const std::scoped_lock lock(mutex_);
+  if (!has_failed_.exchange(true)) failure_ = reason;
+  return true;
+}
+
+std::string DeviceChoice::failure() const {
+  const std::scoped_lock lock(mutex_);
+  return failure_;
+}
+
+}  // namespace warpdex

@@ -1,0 +1,42 @@
+// Decides, batch by batch, whether the GPU is worth using.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <string>
+#include <warpdex/device.hpp>
+
+#include "device/runtime.hpp"
+#include "index/snapshot.hpp"
+
+namespace warpdex {
+
+// Thread-safe.
+class DeviceChoice {
+ public:
+  // Starts CUDA for Device::kGpu, and throws DeviceError if that fails.
+  DeviceChoice(const DeviceOptions& options, size_t threads);
+
+  // `whatever_the_start` leaves the cost of starting the GPU out of account.
+  bool wants_gpu(const Snapshot& snapshot, size_t queries, size_t k, bool whatever_the_start = false);
+
+  // Makes the GPU the calling thread's, starting it if need be. Throws DeviceError.
+  const GpuProperties& enter_gpu();
+
+  // Whether the work may go on on the CPU, where all later batches then run.
+  bool falls_back(const std::string& reason);
+  [[nodiscard]] std::string failure() const;
+
+ private:
+  DeviceOptions options_;
+  size_t threads_;
+  std::once_flag has_properties_;
+  GpuProperties properties_;
+  std::atomic<bool> is_started_ = false;
+  std::atomic<bool> has_failed_ = false;
+  std::atomic<double> microseconds_lost_ = 0;  // By not having started the GPU yet.
+  mutable std::mutex mutex_;
+  std::string failure_;
+};
+
+}  // namespace warpdex

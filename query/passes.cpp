@@ -1,0 +1,72 @@
+#include "query/passes.hpp"
+
+#include <algorithm>
+
+namespace warpdex {
+namespace {
+
+// Beside a large segment, one this small is fresh writes: soon merged away, and searched on the host in less
+// time than it would take to upload.
+constexpr uint32_t kFreshDocuments = 16'384;
+constexpr uint32_t kLargeDocuments = 16 * kFreshDocuments;
+
+}  // namespace
+
+void Passes::start(const Snapshot& snapshot, Driver* device, double batch_share) {
+  snapshot_ = &snapshot;
+  device_ = device;
+  batch_share_ = batch_share;
+  clear();
+  routes_.clear();
+  const std::span<const LiveSegment> segments = snapshot.segments();
+  const bool has_large = std::ranges::any_of(
+      segments, [](const LiveSegment& live) { return live.segment->documents() >= kLargeDocuments; });
+  for (size_t index = 0; index < segments.size(); ++index) {
+    if (segments[index].live_documents() == 0) continue;
+    const bool is_fresh = has_large && segments[index].segment->documents() <= kFreshDocuments;
+    Driver* driver = device == nullptr || is_fresh ? &host_ : device;
+    routes_.push_back({driver, Target::of(snapshot, index, driver->place())});
+  }
+}
+
+void Passes::clear() {
+  host_.clear();
+  if (device_ != nullptr) device_->clear();
+}
+
+Passes::BestTickets Passes::add_best(const Goal& goal) {
+  BestTickets tickets;
+  for (const Route& route : routes_) {
+    const Draft* draft = route.driver->planner().plan(*snapshot_, query_, route.target, goal);
+    if (draft == nullptr) continue;
+    std::optional<Driver::Ticket>& ticket = route.driver == &host_ ? tickets.host : tickets.device;
+    if (!ticket) ticket = route.driver->open(goal);
+    route.driver->add(*draft);
+  }
+  return tickets;
+}
+
+std::optional<Driver::Ticket> Passes::add(const Route& route, const Goal& goal) {
+  const Draft* draft = route.driver->planner().plan(*snapshot_, query_, route.target, goal);
+  if (draft == nullptr) return std::nullopt;
+  const Driver::Ticket ticket = route.driver->open(goal);
+  route.driver->add(*draft);
+  return ticket;
+}
+
+std::span<const uint64_t> Passes::best(const BestTickets& tickets) {
+  std::span<const uint64_t> keys;
+  if (tickets.host && tickets.device) {
+    const std::span<const uint64_t> own = host_.result(*tickets.host);
+    merged_.resize(2 * own.size());
+    std::ranges::merge(own, device_->result(*tickets.device), merged_.begin(), std::greater());
+    keys = std::span(merged_).first(own.size());
+  } else if (tickets.host || tickets.device) {
+    keys = tickets.host ? host_.result(*tickets.host) : device_->result(*tickets.device);
+  }
+  return keys.empty() || keys.back() != 0
+             ? keys
+             : std::span(keys.begin(), std::ranges::lower_bound(keys, 0, std::greater()));
+}
+
+}  // namespace warpdex

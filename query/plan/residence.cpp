@@ -1,0 +1,180 @@
+#include "query/plan/residence.hpp"
+
+#include <tbb/collaborative_call_once.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <optional>
+#include <warpdex/errors.hpp>
+
+#include "device/buffer.hpp"
+#include "index/postings_writer.hpp"
+#include "query/expansion/edit_distance.hpp"
+
+namespace warpdex {
+namespace {
+
+std::atomic<size_t> resident_bytes = 0;
+
+// An array that is made once, by however many threads ask for it, and then copied to its place.
+template <class T>
+class Placed {
+ public:
+  Placed() = default;
+  Placed(const Placed&) = delete;
+  Placed& operator=(const Placed&) = delete;
+  ~Placed() { resident_bytes -= copy_.capacity() * sizeof(T); }
+
+  template <class Make>
+  const T* get(Place place, Make make) {
+    tbb::collaborative_call_once(once_, [&] {
+      const std::span<const T> values = make();
+      host_ = values.data();
+      placed_ = values.empty() ? nullptr : place.gpu == Place::kHost ? host_ : upload(values, place);
+    });
+    return placed_;
+  }
+
+  // After get(): where an address in the host's array is in this one.
+  const T* translate(const T* address) const { return placed_ + (address - host_); }
+
+ private:
+  const T* upload(std::span<const T> values, Place place) {
+    if (place.memory_limit != 0 && resident_bytes + values.size_bytes() > place.memory_limit) {
+      throw DeviceError("the index needs more GPU memory than the " + std::to_string(place.memory_limit) +
+                        " bytes that it may use");
+    }
+    const Stream stream;
+    DeviceBuffer<T> copy;
+    copy.assign(values, stream);
+    stream.synchronize();
+    copy_ = std::move(copy);
+    resident_bytes += values.size_bytes();
+    return copy_.data();
+  }
+
+  tbb::collaborative_once_flag once_;
+  const T* host_ = nullptr;
+  const T* placed_ = nullptr;
+  DeviceBuffer<T> copy_;
+};
+
+std::span<const uint32_t> verified_column(const Segment& segment, const SegmentField& field) {
+  const auto values = field.ordinals.all();
+  const auto starts = field.ordinal_starts.all();
+  const uint32_t entries = starts.empty() ? segment.documents() : starts.back();
+  bool sound = (starts.empty() || starts.size() == size_t{segment.documents()} + 1) &&
+               std::ranges::is_sorted(starts) && field.ordinal_bits < 32 &&
+               Packed::word_count(entries, field.ordinal_bits) + kReadAheadWords <= values.size();
+  const Column column{values.data(), nullptr, field.ordinal_bits};
+  for (uint32_t entry = 0; sound && entry < entries; ++entry) sound = column[entry] <= field.terms.size();
+  if (!sound) segment.bytes().fail("a column is malformed");
+  return values;
+}
+
+}  // namespace
+
+struct Residence::FieldArrays {
+  // Only in the host's.
+  tbb::collaborative_once_flag has_lists;
+  std::optional<FieldLists> lists;
+  std::vector<uint64_t> own_signatures;
+
+  Placed<uint32_t> postings, tables, positions, present, ordinals, ordinal_starts;
+  Placed<uint8_t> norms;
+  Placed<char> term_bytes;
+  Placed<uint64_t> term_offsets, signatures;
+};
+
+const Residence& Residence::of(const Segment& segment, Place place) {
+  const Residence* host = place.gpu == Place::kHost ? nullptr : &of(segment, {});
+  return segment.attachments().get<Residence>(place.gpu, segment, place, host);
+}
+
+const uint32_t* Residence::deleted(const LiveSegment& live, Place place) {
+  if (!live.deletions) return nullptr;
+  const Deletions& deletions = *live.deletions;
+  return deletions.attachments().get<Placed<uint32_t>>(place.gpu).get(place,
+                                                                      [&] { return deletions.bits(); });
+}
+
+Residence::Residence(const Segment& segment, Place place, const Residence* host)
+    : segment_(segment), place_(place), host_(host), fields_(segment.field_count()) {
+  for (FieldId field = 0; field < fields_.size(); ++field) {
+    if (segment.field(field) != nullptr) fields_[field] = std::make_unique<FieldArrays>();
+  }
+}
+
+Residence::~Residence() = default;
+
+const FieldLists& Residence::lists(FieldId field) const {
+  FieldArrays& arrays = *(host_ == nullptr ? this : host_)->fields_[field];
+  tbb::collaborative_call_once(arrays.has_lists,
+                               [&] { arrays.lists.emplace(segment_, *segment_.field(field)); });
+  return *arrays.lists;
+}
+
+void Residence::warm_up(FieldId field) const {
+  FieldArrays& arrays = *fields_[field];
+  arrays.tables.get(place_, [&] { return lists(field).all_tables(); });
+  arrays.postings.get(place_, [&] { return segment_.field(field)->postings.all(); });
+}
+
+PreparedList Residence::list(FieldId field, uint32_t ordinal) const {
+  if (host_ == nullptr) return host_list(field, ordinal);
+  warm_up(field);
+  const FieldArrays& arrays = *fields_[field];
+  PreparedList prepared = host_list(field, ordinal);
+  prepared.list.words = arrays.postings.translate(prepared.list.words);
+  if (prepared.list.filter != nullptr) prepared.list.filter = arrays.tables.translate(prepared.list.filter);
+  return prepared;
+}
+
+const uint32_t* Residence::positions(FieldId field, uint32_t ordinal) const {
+  if (host_ == nullptr) return lists(field).positions(ordinal);
+  Placed<uint32_t>& placed = fields_[field]->positions;
+  placed.get(place_, [&] { return lists(field).all_positions(); });
+  return placed.translate(lists(field).positions(ordinal));
+}
+
+const uint8_t* Residence::norms(FieldId field) const {
+  return fields_[field]->norms.get(place_, [&] { return segment_.field(field)->norms.all(); });
+}
+
+const uint32_t* Residence::present(FieldId field) const {
+  return fields_[field]->present.get(
+      place_, [&] { return segment_.field(field)->present.slice(0, divide_up(segment_.documents(), 32U)); });
+}
+
+Column Residence::column(FieldId field) const {
+  const SegmentField& stored = *segment_.field(field);
+  return {.values = fields_[field]->ordinals.get(place_, [&] { return verified_column(segment_, stored); }),
+          .starts = fields_[field]->ordinal_starts.get(place_, [&] { return stored.ordinal_starts.all(); }),
+          .bits = stored.ordinal_bits};
+}
+
+StringBatchView Residence::vocabulary(FieldId field) const {
+  const StringTable& terms = segment_.field(field)->terms;
+  const auto bytes = [&] {
+    const StringBatchView all = terms.all();
+    return std::span(all.bytes, all.offsets[all.count]);
+  };
+  const auto offsets = [&] { return std::span(terms.all().offsets, size_t{terms.size()} + 1); };
+  return {fields_[field]->term_bytes.get(place_, bytes), fields_[field]->term_offsets.get(place_, offsets),
+          terms.size()};
+}
+
+const uint64_t* Residence::signatures(FieldId field) const {
+  FieldArrays& arrays = *fields_[field];
+  const StringTable& terms = segment_.field(field)->terms;
+  return arrays.signatures.get(place_, [&]() -> std::span<const uint64_t> {
+    if (host_ != nullptr) return {host_->signatures(field), terms.size()};
+    arrays.own_signatures.resize(terms.size());
+    tbb::parallel_for(0U, terms.size(), [&](uint32_t ordinal) {
+      arrays.own_signatures[ordinal] = term_signature(terms[ordinal]);
+    });
+    return arrays.own_signatures;
+  });
+}
+
+}  // namespace warpdex

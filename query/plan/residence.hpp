@@ -1,0 +1,63 @@
+// A segment as one device addresses it. Each array is verified, and copied if the device is a GPU, when a
+// query first needs it, and stays until the segment goes.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "index/field_lists.hpp"
+#include "index/snapshot.hpp"
+#include "query/plan/plan.hpp"
+
+namespace warpdex {
+
+struct Place {
+  static constexpr int kHost = -1;
+  int gpu = kHost;          // It must be the calling thread's.
+  size_t memory_limit = 0;  // On the bytes that all segments hold on GPUs; 0 for none.
+};
+
+// Thread-safe. Throws CorruptIndexError, and DeviceError when the GPU has no room.
+class Residence {
+ public:
+  static const Residence& of(const Segment& segment, Place place);
+
+  // The segment's deleted bits, or null.
+  static const uint32_t* deleted(const LiveSegment& live, Place place);
+
+  Residence(const Segment& segment, Place place, const Residence* host);
+  ~Residence();
+  Residence(const Residence&) = delete;
+  Residence& operator=(const Residence&) = delete;
+
+  // The segment must have the field. Summaries are always in host memory.
+  [[nodiscard]] PreparedList list(FieldId field, uint32_t ordinal) const;
+  [[nodiscard]] const uint32_t* positions(FieldId field, uint32_t ordinal) const;
+  [[nodiscard]] const uint8_t* norms(FieldId field) const;
+  [[nodiscard]] const uint32_t* present(FieldId field) const;
+  [[nodiscard]] Column column(FieldId field) const;
+  [[nodiscard]] StringBatchView vocabulary(FieldId field) const;
+
+  // A term_signature() for each term.
+  [[nodiscard]] const uint64_t* signatures(FieldId field) const;
+
+  // Prepares and places all of a field's lists now.
+  void warm_up(FieldId field) const;
+
+  // The same list in host memory.
+  [[nodiscard]] PreparedList host_list(FieldId field, uint32_t ordinal) const {
+    return lists(field).list(ordinal);
+  }
+
+ private:
+  struct FieldArrays;
+
+  [[nodiscard]] const FieldLists& lists(FieldId field) const;
+
+  const Segment& segment_;
+  Place place_;
+  const Residence* host_;  // Null in the host's own.
+  std::vector<std::unique_ptr<FieldArrays>> fields_;
+};
+
+}  // namespace warpdex

@@ -1,0 +1,169 @@
+#include "query/searcher.hpp"
+
+#include <tbb/blocked_range.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <warpdex/errors.hpp>
+#include <warpdex/limits.hpp>
+
+#include "query/cpu/cpu_driver.hpp"
+#include "query/device_choice.hpp"
+#include "query/expansion.hpp"
+#include "query/gpu/kernel_driver.hpp"
+#include "query/request_search.hpp"
+#include "query/text_search.hpp"
+
+namespace warpdex {
+namespace {
+
+// A batch is cut into chunks, each of which one thread plans, launches and reads back on its own stream. That
+// alone overlaps the host's work with the GPU's. Chosen with bench/search.
+const size_t kLeastGpuChunk = getenv("LGC") ? atoi(getenv("LGC")) : 32;
+const size_t kMostGpuChunk = getenv("MGC") ? atoi(getenv("MGC")) : 512;
+constexpr size_t kMostCpuChunk = 16;
+constexpr size_t kChunksPerThread = 4;
+
+std::optional<Strategy> env_strategy() {
+  if (!getenv("STRATEGY")) return {};
+  return Strategy(atoi(getenv("STRATEGY")));
+}
+
+struct Worker {
+  std::unique_ptr<Driver> cpu = make_cpu_driver(env_strategy());
+  std::unique_ptr<Driver> gpu;
+  Passes passes{*cpu};
+};
+
+}  // namespace
+
+struct Searcher::State {
+  explicit State(const DeviceOptions& options)
+      : threads(options.threads > 0 ? options.threads : tbb::info::default_concurrency()),
+        gpu_place{options.gpu, options.gpu_memory},
+        arena(static_cast<int>(threads)),
+        choice(options, threads) {}
+
+  // Calls work(passes, begin, end) for chunks that make up [0, queries), and tells where they ran.
+  template <class Work>
+  Device run(const Snapshot& snapshot, size_t queries, size_t k, Work work) {
+    if (choice.wants_gpu(snapshot, queries, k)) {
+      try {
+        run_on(true, snapshot, queries, work);
+        return Device::kGpu;
+      } catch (const DeviceError& error) {
+        if (!choice.falls_back(error.what())) throw;
+      }
+    }
+    run_on(false, snapshot, queries, work);
+    return Device::kCpu;
+  }
+
+  template <class Work>
+  void run_on(bool on_gpu, const Snapshot& snapshot, size_t queries, Work& work) {
+    const size_t even = queries / (on_gpu ? threads : threads * kChunksPerThread);
+    const size_t chunk =
+        on_gpu ? std::clamp(even, kLeastGpuChunk, kMostGpuChunk) : std::clamp<size_t>(even, 1, kMostCpuChunk);
+    const size_t chunks = std::max<size_t>(queries / chunk, 1);
+    const auto run_chunk = [&](size_t index) {
+      std::unique_ptr<Worker> worker = take_worker(on_gpu);
+      worker->passes.start(snapshot, on_gpu ? worker->gpu.get() : nullptr, 1 / static_cast<double>(chunks));
+      work(worker->passes, queries * index / chunks, queries * (index + 1) / chunks);
+      const std::scoped_lock lock(mutex);
+      idle.push_back(std::move(worker));  // One that threw is dropped instead.
+    };
+    if (chunks == 1) {
+      run_chunk(0);
+    } else {
+      arena.execute([&] { tbb::parallel_for(size_t{0}, chunks, run_chunk, tbb::simple_partitioner()); });
+    }
+  }
+
+  std::unique_ptr<Worker> take_worker(bool on_gpu) {
+    std::unique_ptr<Worker> worker;
+    if (const std::scoped_lock lock(mutex); !idle.empty()) {
+      worker = std::move(idle.back());
+      idle.pop_back();
+    }
+    if (!worker) worker = std::make_unique<Worker>();
+    if (on_gpu) {
+      const GpuProperties& gpu = choice.enter_gpu();
+      if (!worker->gpu) worker->gpu = make_kernel_driver(make_cuda_runner(gpu_place, gpu), env_strategy());
+    }
+    return worker;
+  }
+
+  size_t threads;
+  Place gpu_place;
+  tbb::task_arena arena;
+  DeviceChoice choice;
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Worker>> idle;
+};
+
+Searcher::Searcher(const DeviceOptions& options) : state_(std::make_unique<State>(options)) {}
+Searcher::~Searcher() = default;
+
+BatchReport Searcher::search(const Snapshot& snapshot, const TextBatch& batch, const HitMatrix& hits) {
+  if (hits.rows.columns > limits::kHits)
+    throw InputError("k is over the limit of " + std::to_string(limits::kHits));
+  TextBatch ready = batch;
+  std::optional<Query> filter;
+  if (batch.filter != nullptr && needs_expansion(*batch.filter))
+    ready.filter = &filter.emplace(expanded(snapshot, *batch.filter));
+
+  BatchReport report;
+  std::mutex mutex;
+  report.device = state_->run(
+      snapshot, batch.texts.size(), hits.rows.columns, [&](Passes& passes, size_t begin, size_t end) {
+        std::vector<BatchReport::Failure> failures;
+        search_texts(passes, ready, begin, end, hits, failures);
+        const std::scoped_lock lock(mutex);
+        report.failures.insert(report.failures.end(), failures.begin(), failures.end());
+      });
+  // A chunk that ran on both devices has reported twice.
+  std::ranges::sort(report.failures, {}, &BatchReport::Failure::query);
+  report.failures.erase(std::ranges::unique(report.failures, {}, &BatchReport::Failure::query).begin(),
+                        report.failures.end());
+  return report;
+}
+
+std::vector<SearchResult> Searcher::search(const Snapshot& snapshot,
+                                           std::span<const SearchRequest> requests) {
+  if (requests.empty()) return {};
+  std::vector<SearchResult> results(requests.size());
+  const Device device =
+      state_->run(snapshot, requests.size(), requests[0].k, [&](Passes& passes, size_t begin, size_t end) {
+        search_requests(passes, requests.subspan(begin, end - begin),
+                        std::span(results).subspan(begin, end - begin));
+      });
+  for (SearchResult& result : results) result.device = device;
+  return results;
+}
+
+void Searcher::warm_up(const Snapshot& snapshot) {
+  constexpr size_t kBusyBatch = 64;
+  constexpr size_t kUsualK = 10;
+  const auto ready = [&](Passes& passes, size_t /*begin*/, size_t /*end*/) {
+    for (const Passes::Route& route : passes.routes()) {
+      for (const FieldId field : snapshot.mapping().text_fields()) {
+        if (route.target.segment().field(field) != nullptr) route.target.residence->warm_up(field);
+      }
+    }
+  };
+  state_->arena.execute([&] {
+    try {
+      state_->run_on(state_->choice.wants_gpu(snapshot, kBusyBatch, kUsualK, true), snapshot, 1, ready);
+    } catch (const DeviceError& error) {
+      if (!state_->choice.falls_back(error.what())) throw;
+    }
+  });
+}
+
+std::string Searcher::gpu_failure() const { return state_->choice.failure(); }
+
+}  // namespace warpdex

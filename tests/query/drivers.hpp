@@ -1,0 +1,21 @@
+// Runs requests through one chosen driver and strategy.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "query/plan/plan.hpp"
+#include "query/request.hpp"
+
+namespace warpdex {
+class Snapshot;
+}
+
+namespace warpdex::testing {
+
+enum class Backend : uint8_t { kCpu, kKernelsOnHost, kGpu };
+
+std::vector<SearchResult> search_with(Backend backend, std::optional<Strategy> preferred,
+                                      const Snapshot& snapshot, std::span<const SearchRequest> requests);
+
+}  // namespace warpdex::testing
