@@ -4,4 +4,10 @@
 
 #include <CLI/App.hpp>
 
-namespace warpdex {}  // namespace warpdex
+namespace warpdex {
+
+void add_index_command(CLI::App& app);
+void add_info_command(CLI::App& app);
+void add_check_command(CLI::App& app);
+
+}  // namespace warpdex

@@ -14,6 +14,9 @@ int run(int argc, char** argv) {
   CLI::App app("Exact full-text search on the GPU or the CPU.", "warpdex");
   app.set_version_flag("--version", "warpdex " WARPDEX_VERSION);
   app.require_subcommand(0, 1);
+  warpdex::add_index_command(app);
+  warpdex::add_info_command(app);
+  warpdex::add_check_command(app);
 
   try {
     app.parse(argc, argv);

@@ -14,7 +14,8 @@ namespace {
 
 // Repeats `step`, a read or write that is told how much is done, until all is or the file ends.
 template <class Step>
-std::size_t transfer(std::size_t size, std::string_view action, const std::filesystem::path& path, Step step) {
+std::size_t transfer(std::size_t size, std::string_view action, const std::filesystem::path& path,
+                     Step step) {
   std::size_t done = 0;
   while (done < size) {
     const ssize_t count = step(done);
@@ -55,15 +56,18 @@ File::~File() {
 }
 
 std::optional<std::uint64_t> File::size() const {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor_, &status) != 0) throw_io_error("examine", path_);
   if (!S_ISREG(status.st_mode)) return std::nullopt;
   return status.st_size;
 }
 
+bool File::is_at_start() const { return lseek(descriptor_, 0, SEEK_CUR) == 0; }
+
 std::size_t File::read(std::span<char> buffer) const {
-  return transfer(buffer.size(), "read", path_,
-                  [&](std::size_t done) { return ::read(descriptor_, buffer.data() + done, buffer.size() - done); });
+  return transfer(buffer.size(), "read", path_, [&](std::size_t done) {
+    return ::read(descriptor_, buffer.data() + done, buffer.size() - done);
+  });
 }
 
 std::size_t File::read_at(std::uint64_t offset, std::span<char> buffer) const {
@@ -78,7 +82,8 @@ void File::write_at(std::uint64_t offset, std::span<const std::byte> bytes) cons
   });
   if (written < bytes.size()) throw IoError(std::format("cannot write all of {}", path_.string()));
   // Only a hint: `sync` reports what went wrong.
-  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(written), SYNC_FILE_RANGE_WRITE);
+  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(written),
+                  SYNC_FILE_RANGE_WRITE);
 }
 
 void File::sync() const {

@@ -22,7 +22,8 @@ class File {
   // For writing, in place of any file that is there.
   static File create(const std::filesystem::path& path);
 
-  File(File&& other) noexcept : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+  File(File&& other) noexcept
+      : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
   File& operator=(File&&) = delete;
   File(const File&) = delete;
   File& operator=(const File&) = delete;
@@ -33,6 +34,9 @@ class File {
 
   // Nothing for a pipe or a terminal.
   [[nodiscard]] std::optional<std::uint64_t> size() const;
+
+  // Standard input may have been read in part before this program started.
+  [[nodiscard]] bool is_at_start() const;
 
   // Both fill `buffer` unless the file ends first, and return how many bytes they read.
   [[nodiscard]] std::size_t read(std::span<char> buffer) const;

@@ -1,0 +1,136 @@
+#include <unistd.h>
+#include <warpdex/build.hpp>
+#include <warpdex/errors.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <atomic>
+#include <csignal>
+#include <format>
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/progress_bar.hpp"
+#include "datasets/text_stream.hpp"
+
+namespace warpdex {
+namespace {
+
+struct IndexArguments {
+  std::vector<std::string> inputs;
+  std::string output;
+  std::string mapping_file;
+  BuildOptions options;
+  DeviceOptions device;
+  bool timings = false;
+};
+
+std::atomic<bool> interrupted = false;
+
+// Lets the build remove its files. The alarm ends one that is stuck waiting for input.
+extern "C" void interrupt(int /*signal*/) {
+  constexpr unsigned kGraceSeconds = 3;
+  if (!interrupted.exchange(true)) alarm(kGraceSeconds);
+}
+
+std::string read_mapping(const std::string& path) {
+  constexpr std::size_t kMostBytes = std::size_t{4} << 20;
+  TextStream stream(File::open(path), "");
+  const std::string_view text = stream.peek(kMostBytes + 1);
+  if (text.size() > kMostBytes)
+    throw InputError(std::format("{} is past the limit of {} bytes for a mapping", path, kMostBytes));
+  return std::string(text);
+}
+
+BuildReport build(IndexArguments& arguments) {
+  BuildOptions& options = arguments.options;
+  options.threads = arguments.device.threads;
+  if (!arguments.mapping_file.empty()) options.mapping = read_mapping(arguments.mapping_file);
+  ProgressBar bar;
+  options.on_progress = [&](const BuildProgress& progress) {
+    if (interrupted) throw Error("interrupted, and nothing was changed");
+    bar.show(progress);
+  };
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  return build_index({arguments.inputs.begin(), arguments.inputs.end()}, arguments.output, options);
+}
+
+void run_index(IndexArguments& arguments) {
+  const auto start = std::chrono::steady_clock::now();
+  const BuildReport report = build(arguments);
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  for (const std::string& note : report.notes) std::cerr << "note: " << note << '\n';
+  if (arguments.timings) {
+    for (const auto& [name, time] : report.phase_seconds)
+      std::cerr << std::format("{:8.3f} s  {}\n", time, name);
+  }
+  const auto counted = [](std::uint64_t count, std::string_view noun) {
+    return std::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+  };
+  std::cerr << std::format("Indexed {} ({}) into {} in {:.2f} s", counted(report.documents, "document"),
+                           readable_size(static_cast<double>(report.input_bytes)), arguments.output, seconds);
+  if (report.duplicates > 0) std::cerr << "; replaced " << counted(report.duplicates, "duplicate id");
+  if (report.skipped > 0) std::cerr << "; skipped " << counted(report.skipped, "bad record");
+  std::cerr << '\n';
+}
+
+template <class Value>
+void add_choice(CLI::App& command, const std::string& name, Value& value,
+                const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const auto choose = [&value, choices](const std::string& word) {
+    value = std::ranges::find(choices, word, &std::pair<std::string, Value>::first)->second;
+  };
+  command.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(words));
+}
+
+}  // namespace
+
+void add_index_command(CLI::App& app) {
+  const auto arguments = std::make_shared<IndexArguments>();
+  BuildOptions& options = arguments->options;
+  CLI::App& command = *app.add_subcommand("index", "Build an index from files");
+  command.add_option("INPUT", arguments->inputs, "Files, plain or compressed; folders; - for standard input")
+      ->required();
+  command.add_option("-o,--output", arguments->output, "The folder to make")->required();
+  command.add_option("--preset", options.preset, "English, k1=0.9, b=0.4, title and text as one field")
+      ->check(CLI::IsMember({"anserini"}));
+  command.add_option("--mapping", arguments->mapping_file,
+                     "A JSON file with OpenSearch's settings and mappings");
+  command.add_option("--analyzer", options.analyzer, "For text fields that name none (default: standard)");
+  add_bm25_options(command, options.k1, options.b);
+  command.add_flag("!--no-positions", options.positions, "Leave out what phrase queries need");
+  command.add_flag("!--no-store", options.store,
+                   "Leave out the documents themselves; the index is then read-only");
+  command.add_option("--id-field", options.id_field,
+                     "The key or column that has the ids (default: _id, id or docno)");
+  add_choice(command, "--format", options.input.format,
+             {{"jsonl", InputFormat::kJsonLines},
+              {"json", InputFormat::kJson},
+              {"csv", InputFormat::kCsv},
+              {"tsv", InputFormat::kTsv},
+              {"text", InputFormat::kText}},
+             "Default: by each file's name");
+  command.add_option("--encoding", options.input.encoding, "Such as windows-1252 (default: UTF-8)");
+  add_choice(command, "--date-order", options.input.date_order,
+             {{"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst}},
+             "For a table whose dates, like 01/02/2024, do not show it");
+  add_choice(command, "--decimal", options.input.decimal_mark,
+             {{"point", DecimalMark::kPoint}, {"comma", DecimalMark::kComma}},
+             "For a table whose numbers, like 1.234, do not show it");
+  add_choice(command, "--on-error", options.skip_bad_records, {{"stop", false}, {"skip", true}},
+             "What a bad record does (default: stop)");
+  command.add_flag("--force", options.replace, "Replace an index that is already there");
+  add_size_option(command, "--memory", options.memory,
+                  "The most to use (default: 7.5 GB, or half of the machine's)");
+  add_device_options(command, arguments->device);
+  command.add_flag("--timings", arguments->timings, "Show how long each phase took");
+  command.callback([arguments] { run_index(*arguments); });
+}
+
+}  // namespace warpdex

@@ -1,0 +1,29 @@
+// Which files a list of inputs stands for, and what their names say about them.
+#pragma once
+
+#include <warpdex/input.hpp>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace warpdex {
+
+struct InputFile {
+  std::filesystem::path path;               // "-" for standard input.
+  InputFormat format = InputFormat::kAuto;  // kAuto if its contents have to tell.
+  std::string id = {};                      // Set if the whole file is one document.
+  std::uint64_t size = 0;
+  bool is_regular = false;
+};
+
+// A folder stands for its corpus.jsonl if it has one (BEIR), for its files of records if it has no others
+// but the likes of a README (Pyserini), and otherwise for all its files, each a document. Hidden files and
+// the folder `excluded` are left out. Throws IoError for an input that is not there.
+std::vector<InputFile> list_input_files(const std::vector<std::filesystem::path>& inputs, InputFormat format,
+                                        const std::filesystem::path& excluded);
+
+// In lower case, without any .gz or .zst after it.
+std::string inner_extension(const std::filesystem::path& path);
+
+}  // namespace warpdex

@@ -1,0 +1,55 @@
+// A file's contents as UTF-8: decompressed, converted, and without a byte-order mark.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "datasets/file.hpp"
+
+namespace warpdex {
+
+class ByteSource;
+
+// Damaged compression and bytes that the encoding lacks are InputErrors. UTF-8 is passed on unchecked.
+class TextStream {
+ public:
+  // gzip and zstd are known by their first bytes. A byte-order mark overrules `encoding`.
+  TextStream(File file, const std::string& encoding);
+  ~TextStream();
+  TextStream(const TextStream&) = delete;
+  TextStream& operator=(const TextStream&) = delete;
+
+  [[nodiscard]] const File& file() const { return file_; }
+
+  // The next `size` bytes, or all that are left, until the next call.
+  std::string_view peek(std::size_t size);
+
+  // Fills `buffer` unless the text ends first, and returns how many bytes it read.
+  std::size_t read(std::span<char> buffer);
+
+  void skip(std::size_t size);
+
+  // From here on a carriage return is a line feed, for files that end their lines with it alone.
+  void replace_carriage_returns();
+
+  // How far into the file reading has got.
+  [[nodiscard]] std::uint64_t file_position() const;
+
+  // Whether the text is a regular file's own bytes from `file_position` on, for any thread to read.
+  [[nodiscard]] bool is_plain_file() const { return is_plain_ && is_regular_; }
+
+ private:
+  File file_;
+  std::unique_ptr<ByteSource> source_;
+  std::uint64_t bytes_from_file_ = 0;
+  bool is_plain_ = true;
+  bool is_regular_;
+};
+
+// Throws InputError unless ICU knows the name or it is empty.
+void check_encoding(const std::string& encoding);
+
+}  // namespace warpdex
