@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <unistd.h>
 #include <warpdex/build.hpp>
 #include <warpdex/errors.hpp>
@@ -58,15 +59,21 @@ BuildReport build(IndexArguments& arguments) {
   return build_index({arguments.inputs.begin(), arguments.inputs.end()}, arguments.output, options);
 }
 
+void print_timings(const BuildReport& report) {
+  for (const auto& [name, time] : report.phase_seconds)
+    std::cerr << std::format("{:8.3f} s  {}\n", time, name);
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::cerr << std::format("{:>10}  peak memory\n",
+                           readable_size(1024 * static_cast<double>(usage.ru_maxrss)));
+}
+
 void run_index(IndexArguments& arguments) {
   const auto start = std::chrono::steady_clock::now();
   const BuildReport report = build(arguments);
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   for (const std::string& note : report.notes) std::cerr << "note: " << note << '\n';
-  if (arguments.timings) {
-    for (const auto& [name, time] : report.phase_seconds)
-      std::cerr << std::format("{:8.3f} s  {}\n", time, name);
-  }
+  if (arguments.timings) print_timings(report);
   const auto counted = [](std::uint64_t count, std::string_view noun) {
     return std::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
   };
@@ -129,7 +136,7 @@ void add_index_command(CLI::App& app) {
   add_size_option(command, "--memory", options.memory,
                   "The most to use (default: 7.5 GB, or half of the machine's)");
   add_device_options(command, arguments->device);
-  command.add_flag("--timings", arguments->timings, "Show how long each phase took");
+  command.add_flag("--timings", arguments->timings, "Show how long each phase took, and the peak memory");
   command.callback([arguments] { run_index(*arguments); });
 }
 
