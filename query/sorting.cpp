@@ -8,7 +8,7 @@ namespace warpdex {
 namespace {
 
 // The word that a hit with this value would have.
-uint32_t word_of(const SortColumn& column, const SegmentField* field, const SortValue& value) {
+uint32_t word_of(const RankedColumn& column, const SegmentField* field, const SortValue& value) {
   if (const auto* score = std::get_if<float>(&value))
     return column.directed(float_bits(std::max(*score, 0.0F) + 0.0F));
   if (const auto* row = std::get_if<Row>(&value)) return column.directed(*row);
@@ -43,7 +43,7 @@ Goal sort_goal(const SearchRequest& request, uint32_t k, const Passes::Route& ro
     const SegmentField* field =
         key.by == SortKey::By::kField ? route.target.segment().field(key.field) : nullptr;
     sort.keys[index] = {.column = field != nullptr ? route.target.residence->column(key.field) : Column{},
-                        .by = static_cast<SortColumn::By>(key.by),
+                        .by = static_cast<RankedColumn::By>(key.by),
                         .descending = key.descending,
                         .use_greatest = key.use_greatest,
                         .missing_first = key.missing_first};

@@ -59,7 +59,7 @@ struct WideKey {
   WARPDEX_PORTABLE bool operator>(const WideKey& other) const { return other < *this; }
 };
 
-struct SortColumn {
+struct RankedColumn {
   enum class By : uint8_t { kScore, kRow, kField };
   Column column;  // Without values where the segment lacks the field.
   By by;
@@ -82,7 +82,7 @@ struct SortColumn {
 };
 
 struct SortPlan {
-  std::array<SortColumn, limits::kSortKeys> keys;
+  std::array<RankedColumn, limits::kSortKeys> keys;
   uint32_t count;
   bool uses_score;
   bool has_below;
@@ -120,8 +120,8 @@ struct ByFields {
   WARPDEX_PORTABLE static bool may_admit(const PlanView& plan, uint32_t document, float bound,
                                          const Key& threshold) {
     if (!sort(plan).uses_score) return key(plan, document, bound) > threshold;
-    const SortColumn& first = sort(plan).keys[0];
-    if (first.by == SortColumn::By::kScore && !first.descending) return true;
+    const RankedColumn& first = sort(plan).keys[0];
+    if (first.by == RankedColumn::By::kScore && !first.descending) return true;
     return first.word(document, plan->first_row + document, bound) >= threshold.words[0];
   }
   WARPDEX_PORTABLE static bool may_admit_from(const PlanView& /*plan*/, uint32_t /*document*/,
