@@ -84,7 +84,7 @@ public class Searcher {
       int k = request.kind.equals("match_1000") ? 1000 : K;
       return switch (request.kind) {
         case "count" -> searcher.count(query);
-        case "facet" -> searcher.search(query, new Facet());
+        case "facet" -> searcher.search(query, (CollectorManager<Facet, Integer>) new Facet());
         case "sort" -> {
           var sort = new Sort(LongField.newSortField("price", true, SortedNumericSelector.Type.MAX));
           var hits = searcher.search(query, new TopFieldCollectorManager(sort, k, null, k)).scoreDocs;

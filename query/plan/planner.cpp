@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "query/plan/cover.hpp"
 #include "query/scoring/score.hpp"
 
 namespace warpdex {
@@ -26,8 +27,6 @@ constexpr uint64_t kDenseRange = 16;
 
 // Passing over this many documents costs as much as decoding a posting.
 constexpr uint64_t kDocumentsPerPosting = 64;
-
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 bool is_flat(const Draft& draft) {
   return draft.clauses[0].kind == ClauseKind::kBool &&
@@ -54,15 +53,10 @@ const Draft* Planner::plan(const Snapshot& snapshot, const WeightedQuery& query,
           .first_row = target.live->first_row,
           .deleted = target.deleted};
   draft_.steps.clear();
-  cover_.clear();
-  bounded_.clear();
-  required_leaves_.clear();
-  total_weight_ = 0;
-
-  add_cover(0);
-  std::ranges::sort(cover_);
+  bounds_.clear();
+  find_cover(draft_, cover_);
   plan.ceiling = ceiling(0);
-  const std::optional<float> uniform = uniform_score();
+  const std::optional<float> uniform = uniform_score(draft_);
   const bool has_only_terms = std::ranges::all_of(
       cover_, [&](uint32_t leaf) { return draft_.clauses[leaf].kind == ClauseKind::kTerm; });
   // A few terms find their best k soonest by probing, which stops after the first k of each.
@@ -76,8 +70,7 @@ const Draft* Planner::plan(const Snapshot& snapshot, const WeightedQuery& query,
       plan.clauses = 1;
     }
   } else {
-    add_bounds(0, {});
-    plan.base += (total_weight_ + plan.base) * static_cast<float>(bounded_.size() + 8) * 0x1p-22F;
+    bounds_.assign(draft_, pool_);
     choose_leads();
   }
   plan.flat = plan.flat && plan.strategy != Strategy::kSweep;
@@ -88,14 +81,17 @@ const Draft* Planner::plan(const Snapshot& snapshot, const WeightedQuery& query,
 void Planner::choose_leads() {
   Plan& plan = draft_.plan;
   uint64_t scoring_postings = 0;
-  for (const Bounded& term : bounded_)
-    scoring_postings += term.step.bounds.back() > 0 ? term.step.list.count : 0;
+  for (const Step& step : bounds_.steps()) scoring_postings += step.bounds.back() > 0 ? step.list.count : 0;
   const bool prunes = plan.goal.kind == GoalKind::kBestScores;
   const bool leads_by_score = prunes && scoring_postings / kPruningGain < draft_.notes[0].matches;
   size_t covering_terms = 0;
-  for (Bounded& term : bounded_) {
-    term.leads = term.covers || (leads_by_score && term.step.bounds.back() > 0);
-    covering_terms += term.covers ? 1 : 0;
+  bounded_.clear();
+  for (const Step& step : bounds_.steps()) {
+    const bool covers = std::ranges::binary_search(cover_, step.clause);
+    bounded_.push_back({.step = step,
+                        .leads = covers || (leads_by_score && step.bounds.back() > 0),
+                        .merit = step.bounds.back() / static_cast<float>(step.list.count)});
+    covering_terms += covers ? 1 : 0;
   }
   const bool needs_sweep = covering_terms < cover_.size();
   const bool too_many = std::ranges::count(bounded_, true, &Bounded::leads) >= kNotLeading;
@@ -179,14 +175,14 @@ void Planner::plan_sweep(bool with_terms) {
   });
   plan.cost += plan.documents / kDocumentsPerPosting;
   for (const uint32_t leaf : cover_) plan.cost += draft_.notes[leaf].matches;
-  if (plan.goal.kind == GoalKind::kBestScores && plan.steps == 0 && total_weight_ == 0) {
+  if (plan.goal.kind == GoalKind::kBestScores && plan.steps == 0 && bounds_.terms_add_nothing()) {
     plan.cost = plan.documents / kDocumentsPerPosting;  // Equal scores: it stops at the k-th match.
   }
   if (plan.sweeps_everything) return;
   plan.sweep = pool_union(cover_);
 
   // Whatever the sweep proposes is in its one source, which then needs no bitmap of its own.
-  if (cover_.size() == 1 && plan.leads == 0 && std::ranges::count(required_leaves_, cover_[0]) > 0) {
+  if (cover_.size() == 1 && plan.leads == 0 && bounds_.is_required(cover_[0])) {
     draft_.clauses[cover_[0]].kind = ClauseKind::kAll;
   }
 }
@@ -222,156 +218,6 @@ ListUnion Planner::pool_union(std::span<const uint32_t> leaves) {
   }
   return {pool_.add<TermList>(lists_), static_cast<uint32_t>(lists_.size()), pool_.add<uint32_t>(documents_),
           static_cast<uint32_t>(documents_.size())};
-}
-
-// What follows reads the tree.
-
-void Planner::add_cover(uint32_t at) {
-  const Clause& clause = draft_.clauses[at];
-  if (clause.kind == ClauseKind::kPhrase) {
-    for (auto [term, end] = rarest_slot(at); term < end; ++term) cover_.push_back(term);
-    return;
-  }
-  if (clause.end == at + 1) {
-    cover_.push_back(at);
-    return;
-  }
-  uint32_t rarest = 0;
-  uint64_t any = 0;
-  draft_.for_each_child(at, [&](uint32_t child) {
-    const uint64_t matches = draft_.notes[child].matches;
-    if (draft_.clauses[child].occur == Occur::kShould) any += matches;
-    if (draft_.clauses[child].occur == Occur::kMust &&
-        (rarest == 0 || matches < draft_.notes[rarest].matches)) {
-      rarest = child;
-    }
-  });
-  if (rarest != 0 && (clause.number == 0 || draft_.notes[rarest].matches <= any)) {
-    add_cover(rarest);
-    return;
-  }
-  draft_.for_each_child(at, [&](uint32_t child) {
-    if (draft_.clauses[child].occur == Occur::kShould) add_cover(child);
-  });
-}
-
-std::pair<uint32_t, uint32_t> Planner::rarest_slot(uint32_t phrase) const {
-  std::pair<uint32_t, uint32_t> rarest;
-  uint64_t least = std::numeric_limits<uint64_t>::max();
-  const Clause* clauses = draft_.clauses.data();
-  for (uint32_t first = phrase + 1, end = 0; first < clauses[phrase].end; first = end) {
-    end = static_cast<uint32_t>(end_of_slot(clauses + first, clauses + clauses[phrase].end) - clauses);
-    uint64_t postings = 0;
-    for (uint32_t term = first; term < end; ++term) postings += clauses[term].term.list.count;
-    if (postings < least) {
-      least = postings;
-      rarest = {first, end};
-    }
-  }
-  return rarest;
-}
-
-// Whether the clause matches exactly the documents in its cover.
-bool Planner::is_union(uint32_t at) const {
-  const Clause& clause = draft_.clauses[at];
-  if (!clause.is_group()) return clause.kind != ClauseKind::kPhrase;
-  const bool has_one_child = draft_.clauses[at + 1].end == clause.end;
-  bool all = clause.number <= 1;
-  draft_.for_each_child(at, [&](uint32_t child) {
-    all = all && (has_one_child || draft_.clauses[child].occur == Occur::kShould) && is_union(child);
-  });
-  return all;
-}
-
-// The score that all documents in the cover have, if they all match and there is one.
-std::optional<float> Planner::uniform_score() const {
-  uint32_t at = 0;
-  while (draft_.clauses[at].kind == ClauseKind::kBool && draft_.clauses[at + 1].end == draft_.clauses[at].end)
-    ++at;
-  const bool is_constant = draft_.clauses[at].kind == ClauseKind::kConstant ||
-                           (draft_.clauses[at].kind >= ClauseKind::kAll && !draft_.clauses[at].is_group());
-  if ((is_constant || draft_.plan.ceiling == 0) && is_union(0)) return draft_.plan.ceiling;
-  return std::nullopt;
-}
-
-void Planner::add_bounds(uint32_t at, Context context) {
-  const Clause& clause = draft_.clauses[at];
-  if (clause.kind == ClauseKind::kTerm) {
-    add_term_bounds(at, context);
-    return;
-  }
-  if (clause.kind == ClauseKind::kPhrase) {
-    add_phrase_bounds(at, context);
-    return;
-  }
-  if (clause.end == at + 1) {
-    draft_.plan.base += clause.weight + context.flat;
-    if (context.required) required_leaves_.push_back(at);
-    return;
-  }
-
-  uint32_t optional = 0;
-  uint32_t children = 0;
-  draft_.for_each_child(at, [&](uint32_t child) {
-    ++children;
-    optional += draft_.clauses[child].occur == Occur::kShould ? 1 : 0;
-  });
-  const bool is_synonyms = clause.kind == ClauseKind::kSynonyms;
-  const uint32_t least = is_synonyms ? 1 : clause.number;
-  draft_.for_each_child(at, [&](uint32_t child) {
-    const Occur occur = draft_.clauses[child].occur;
-    if (occur == Occur::kMustNot) return;
-    // BM25 is concave, so synonyms score at most the sum of what each would score alone.
-    if (is_synonyms) draft_.clauses[child].weight = clause.weight;
-    add_bounds(child,
-               {.flat = context.flat + (clause.kind == ClauseKind::kConstant ? clause.weight : 0),
-                .required = context.required && (occur == Occur::kMust || optional == least),
-                .sufficient = context.sufficient && (children == 1 || (optional == children && least == 1))});
-  });
-}
-
-// An exact phrase occurs no more often than any of its slots is filled, so one slot carries its bound.
-void Planner::add_phrase_bounds(uint32_t at, Context context) {
-  const Clause& phrase = draft_.clauses[at];
-  const Clause* clauses = draft_.clauses.data();
-  const uint32_t carrier = clauses[phrase.stacked ? at + 1 : rarest_slot(at).first].number;
-  for (uint32_t term = at + 1; term < phrase.end; ++term) {
-    const uint32_t position = clauses[term].number;
-    const bool alone = (term == at + 1 || clauses[term - 1].number != position) &&
-                       (term + 1 == phrase.end || clauses[term + 1].number != position);
-    const bool carries = position == carrier;
-    if (carries && phrase.number == 0) draft_.clauses[term].weight = phrase.weight;
-    const float flat = context.flat + (phrase.number == 0 ? 0 : phrase.weight);
-    add_term_bounds(term,
-                    {.flat = carries ? flat : 0, .required = context.required && alone, .sufficient = false});
-  }
-}
-
-void Planner::add_term_bounds(uint32_t at, Context context) {
-  const Clause& clause = draft_.clauses[at];
-  const ClauseNote& note = draft_.notes[at];
-  const auto* factors = pool_.at<float>(clause.term.factors);
-  const float highest = clause.term.highest_product;
-  const std::array products = note.summary != nullptr
-                                  ? note.summary->highest_products(factors)
-                                  : std::array{factors[1], std::min(2 * factors[1], highest), highest};
-  Step step{.list = clause.term.list, .flat = context.flat, .clause = at};
-  step.bounds[0] = context.required ? -kInfinity : 0;
-  for (uint32_t each = 0; each < kTopClass; ++each) {
-    step.bounds[each + 1] = context.flat + bm25(clause.weight, 1, products[each]);
-  }
-  total_weight_ += clause.weight + context.flat;
-  bounded_.push_back({.step = step,
-                      .covers = std::ranges::binary_search(cover_, at),
-                      .leads = false,
-                      .merit = step.bounds.back() / static_cast<float>(step.list.count)});
-
-  Plan& plan = draft_.plan;
-  if (context.sufficient && note.summary != nullptr && plan.goal.kind == GoalKind::kBestScores &&
-      plan.goal.below == Goal().below) {
-    const float product = note.summary->product_reached_by(uint64_t{plan.goal.size} + note.deleted, factors);
-    plan.seed = std::max(plan.seed, bm25(clause.weight, 1, product));
-  }
 }
 
 }  // namespace warpdex

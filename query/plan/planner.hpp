@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "query/plan/bounds.hpp"
 #include "query/plan/clause_writer.hpp"
 
 namespace warpdex {
@@ -31,29 +32,12 @@ class Planner {
   }
 
  private:
-  // What a clause inherits from the groups above it.
-  struct Context {
-    float flat = 0;          // Constant scores that depend on it.
-    bool required = true;    // Every match of the query matches it.
-    bool sufficient = true;  // Each of its matches matches the query, and scores at least as much there.
-  };
-
   // A term that could be a step.
   struct Bounded {
     Step step;
-    bool covers;
     bool leads;
     float merit;
   };
-
-  void add_cover(uint32_t at);
-  [[nodiscard]] std::pair<uint32_t, uint32_t> rarest_slot(uint32_t phrase) const;
-  [[nodiscard]] bool is_union(uint32_t at) const;
-  [[nodiscard]] std::optional<float> uniform_score() const;
-
-  void add_bounds(uint32_t at, Context context);
-  void add_term_bounds(uint32_t at, Context context);
-  void add_phrase_bounds(uint32_t at, Context context);
 
   void choose_leads();
   void order_steps();
@@ -71,11 +55,10 @@ class Planner {
   const Target* target_ = nullptr;
   Draft draft_;
   std::vector<uint32_t> cover_;  // Leaves of which every match has at least one.
-  std::vector<uint32_t> required_leaves_;
+  Bounds bounds_;
   std::vector<Bounded> bounded_;
   std::vector<TermList> lists_;
   std::vector<uint32_t> documents_;
-  float total_weight_ = 0;
 };
 
 }  // namespace warpdex
