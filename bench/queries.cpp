@@ -1,4 +1,4 @@
-// Times each kind of query in a kinds.tsv of `make_passages --fields`, from JSON bodies to results, and checks
+// Times each kind of query in a kinds.tsv of make_fields, from JSON bodies to results, and checks
 // a sample against the CPU. bench/lucene prints the same digests.
 #include <tbb/parallel_for.h>
 

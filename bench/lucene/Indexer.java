@@ -17,7 +17,7 @@ import org.apache.lucene.index.NoMergePolicy;
 import org.apache.lucene.index.TieredMergePolicy;
 import org.apache.lucene.store.MMapDirectory;
 
-/** Indexer CORPUS INDEX: indexes what make_passages wrote on every core, and merges it to one segment. */
+/** Indexer CORPUS INDEX: indexes what make_passages or make_fields wrote on every core, and merges it to one segment. */
 public class Indexer {
   /** Lines go in by runs, which keeps neighbours together as they are in the file. */
   static final int RUN = 4096;
@@ -58,7 +58,7 @@ public class Indexer {
     WITHOUT_POSITIONS.setIndexOptions(IndexOptions.DOCS_AND_FREQS);
   }
 
-  /** The generator writes no escapes, so a line splits at its quotes. Only `--fields` lines get positions. */
+  /** The generator writes no escapes, so a line splits at its quotes. Only those of make_fields get positions. */
   static List<Field> document(String line) {
     String[] parts = line.split("\"");
     var id = new StoredField("id", parts[3]);
