@@ -79,7 +79,7 @@ double digest(std::span<const SearchResult> results) {
 }
 
 void run(std::span<char*> arguments) {
-  const IndexFolder index = IndexFolder::open(arguments[1], Access::kRead);
+  const IndexFolder index = IndexFolder::open(arguments[1], Access::kReadOnly);
   const Snapshot& snapshot = *index.snapshot;
   Searcher on_cpu({.device = Device::kCpu});
   Searcher searcher(device_named(arguments[3]));
