@@ -64,7 +64,14 @@ struct BitPlanes {
 
   template <class Visit>
   WARPDEX_PORTABLE static void decode(EncodedBlock block, Visit visit) {
-    for (uint32_t index = 0; index < kBlockLength; ++index) visit(index, at(block, index));
+    // Most frequencies are 1, so the planes are sparse.
+    std::array<uint32_t, kBlockLength> values{};
+    for (uint32_t word = 0; word < block.bits * kPlaneWords; ++word) {
+      for (uint32_t ones = load(block.words + word); ones != 0; ones &= ones - 1) {
+        values[word % kPlaneWords * 32 + lowest_one(ones)] |= 1U << word / kPlaneWords;
+      }
+    }
+    for (uint32_t index = 0; index < kBlockLength; ++index) visit(index, values[index]);
   }
 
   template <class Lanes>

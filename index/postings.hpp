@@ -65,14 +65,28 @@ struct PostingList {
             {data + DocumentCodec::word_count(length, bits), length, last_and_width & low_mask(kWidthBits)}};
   }
 
-  // Calls visit(document, frequency) for each posting in order.
+  // Calls visit(documents, frequencies), two spans, for each block in order.
   template <class Visit>
-  WARPDEX_PORTABLE void for_each(Visit visit) const {
+  void for_each_block(Visit visit) const {
+    std::array<uint32_t, kBlockLength> documents;    // NOLINT(*-member-init)
+    std::array<uint32_t, kBlockLength> frequencies;  // NOLINT(*-member-init)
     for (uint32_t index = 0; index < blocks(); ++index) {
       const PostingBlock each = block(index);
-      DocumentCodec::decode(
-          each.documents, [&](uint32_t at, uint32_t value) { visit(each.base + value, each.frequency(at)); });
+      DocumentCodec::decode(each.documents,
+                            [&](uint32_t at, uint32_t value) { documents[at] = each.base + value; });
+      FrequencyCodec::decode(each.frequencies,
+                             [&](uint32_t at, uint32_t value) { frequencies[at] = value + 1; });
+      visit(std::span<const uint32_t>(documents.data(), each.count()),
+            std::span<const uint32_t>(frequencies.data(), each.count()));
     }
+  }
+
+  // Calls visit(document, frequency) for each posting in order.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for_each_block([&](auto documents, auto frequencies) {
+      for (size_t at = 0; at < documents.size(); ++at) visit(documents[at], frequencies[at]);
+    });
   }
 };
 

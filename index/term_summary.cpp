@@ -15,13 +15,16 @@ TermSummary TermSummary::of(PostingList list, std::span<const uint8_t> norms, fl
   TermSummary summary;
   std::array<std::array<uint32_t, 256>, kGroups> counts{};
   std::vector<Cell> cells;
-  list.for_each([&](uint32_t document, uint32_t frequency) {
-    const uint32_t group = std::min(frequency, kGroups) - 1;
-    const uint8_t norm = norms.empty() ? 1 : norms[document];
-    summary.highest_frequency = std::max(summary.highest_frequency, frequency);
-    if (counts[group][norm]++ == 0) {
-      cells.push_back(
-          {group, norm, static_cast<float>(group + 1) * length_factor({1, 0.5F}, norm, average_length)});
+  list.for_each_block([&](std::span<const uint32_t> documents, std::span<const uint32_t> frequencies) {
+    // A loop of its own, so that the cache misses overlap.
+    std::array<uint8_t, kBlockLength> own_norms{};
+    for (size_t at = 0; at < documents.size(); ++at) own_norms[at] = norms.empty() ? 1 : norms[documents[at]];
+    summary.highest_frequency = std::max(summary.highest_frequency, std::ranges::max(frequencies));
+    for (size_t at = 0; at < documents.size(); ++at) {
+      const uint32_t group = std::min(frequencies[at], kGroups) - 1;
+      if (counts[group][own_norms[at]]++ > 0) continue;
+      const float factor = length_factor({.k1 = 1, .b = 0.5F}, own_norms[at], average_length);
+      cells.push_back({group, own_norms[at], static_cast<float>(group + 1) * factor});
     }
   });
 

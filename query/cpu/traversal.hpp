@@ -32,7 +32,8 @@ struct TraversalScratch {
   std::vector<uint32_t> bits;
 };
 
-inline uint64_t dbg[8];
+inline thread_local uint64_t dbg[8];
+#define DBG(n) dbg[n]
 
 template <bool kFlat, class Collector>
 class Traversal {
@@ -70,8 +71,8 @@ class Traversal {
         return;
       Proposals proposals = empty_proposals();
       propose_blocks(lead, block, std::min(block + run, blocks), need() - lead.later, proposals);
-      dbg[0] += std::min(block + run, blocks) - block;
-      dbg[1] += proposals.count;
+      DBG(0) += std::min(block + run, blocks) - block;
+      DBG(1) += proposals.count;
       sieve(steps_.subspan(rank + 1), need(), proposals);
       consider({proposals.documents, proposals.count}, rank);
     }
@@ -223,8 +224,8 @@ class Traversal {
       documents[kept] = document;
       kept += is_promising<kFlat>(plan_, document, rank, collector_) ? 1 : 0;
     }
-    dbg[2] += documents.size();
-    dbg[3] += kept;
+    DBG(2) += documents.size();
+    DBG(3) += kept;
     collect(documents.first(kept), rank);
   }
 
@@ -236,7 +237,7 @@ class Traversal {
         fetch_ahead(some, rank);
       for (const uint32_t document : some) {
         const float score = confirm<kFlat>(plan_, document, rank, collector_);
-        dbg[4] += score >= 0;
+        DBG(4) += score >= 0;
         if (score >= 0) collector_.collect(document, score);
       }
     }

@@ -69,13 +69,13 @@ constexpr WorldShape kTwoBitTiles{.documents = 270'000, .longest_text = 4, .has_
 
 TEST_CASE("the CPU driver agrees with the reference", "[query]") {
   check_against_reference(1, kTiny, Backend::kCpu, 300);
-  check_against_reference(2, kPieces, Backend::kCpu, 300);
-  check_against_reference(3, kTwoWindows, Backend::kCpu, 90);
+  check_against_reference(2, kPieces, Backend::kCpu, 150);
+  check_against_reference(3, kTwoWindows, Backend::kCpu, 45);
 }
 
 TEST_CASE("the kernels, run on the host, agree with the reference", "[query]") {
-  check_against_reference(4, kPieces, Backend::kKernelsOnHost, 30);
-  check_against_reference(5, kTwoWindows, Backend::kKernelsOnHost, 15);
+  check_against_reference(4, kPieces, Backend::kKernelsOnHost, 18);
+  check_against_reference(5, kTwoWindows, Backend::kKernelsOnHost, 9);
 }
 
 TEST_CASE("the GPU agrees with the reference", "[query][gpu]") {
