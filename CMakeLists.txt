@@ -30,6 +30,7 @@ target_include_directories(warpdex PUBLIC include)
 target_compile_features(warpdex PUBLIC cxx_std_20)
 target_link_libraries(warpdex PRIVATE warpdex_internal)
 
+add_subdirectory(http)
 add_subdirectory(cli)
 
 if(WARPDEX_TESTS)

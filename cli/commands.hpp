@@ -9,5 +9,8 @@ namespace warpdex {
 void add_index_command(CLI::App& app);
 void add_info_command(CLI::App& app);
 void add_check_command(CLI::App& app);
+void add_search_command(CLI::App& app);
+void add_serve_command(CLI::App& app);
+void add_analyze_command(CLI::App& app);
 
 }  // namespace warpdex

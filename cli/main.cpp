@@ -17,6 +17,9 @@ int run(int argc, char** argv) {
   warpdex::add_index_command(app);
   warpdex::add_info_command(app);
   warpdex::add_check_command(app);
+  warpdex::add_search_command(app);
+  warpdex::add_serve_command(app);
+  warpdex::add_analyze_command(app);
 
   try {
     app.parse(argc, argv);

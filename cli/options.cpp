@@ -1,5 +1,7 @@
 #include "cli/options.hpp"
 
+#include <tbb/global_control.h>
+
 #include <CLI/ExtraValidators.hpp>
 
 #include <charconv>
@@ -76,7 +78,12 @@ CLI::Option* add_size_option(CLI::App& command, const std::string& name, std::si
 }
 
 void add_threads_option(CLI::App& command, int& threads) {
-  command.add_option("--threads", threads, "Worker threads (default: one for each core)")
+  const auto set = [&threads](int count) {
+    static std::optional<tbb::global_control> limit;  // For the whole process.
+    limit.emplace(tbb::global_control::max_allowed_parallelism, count);
+    threads = count;
+  };
+  command.add_option_function<int>("--threads", set, "Worker threads (default: one for each core)")
       ->check(CLI::Range(1, kMostThreads).description(""));
 }
 

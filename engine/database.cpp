@@ -66,6 +66,19 @@ std::optional<std::string> Database::get(std::string_view key) const {
   return value;
 }
 
+void Database::scan(std::string_view prefix,
+                    const std::function<void(std::uint64_t, std::string_view)>& visit) const {
+  const std::unique_ptr<rocksdb::Iterator> entry(rocks_->NewIterator({}));
+  for (entry->Seek(prefix); entry->Valid() && entry->key().starts_with(prefix); entry->Next()) {
+    std::uint64_t number = 0;
+    for (const char byte : entry->key().ToStringView().substr(prefix.size())) {
+      number = number << 8 | static_cast<unsigned char>(byte);
+    }
+    visit(number, entry->value().ToStringView());
+  }
+  check(entry->status());
+}
+
 void Database::write(rocksdb::WriteBatch& batch) const {
   rocksdb::WriteOptions durable;
   durable.sync = true;

@@ -2,13 +2,16 @@
 //
 //   d  a batch of stored documents (engine/document_store.hpp)
 //   m  the manifest, and under longer keys its segments' deletions (engine/manifest.hpp)
-//   w  writes that no segment file holds yet
+//   v  the version of a document that has been written more than once (engine/index_view.hpp)
+//   w  writes that no segment file holds yet (engine/write_log.hpp)
+//   x  addresses of sources that are waiting to be erased (engine/checkpoints.hpp)
 //
 // Documents come first, so that compacting the keys that change often does not rewrite them.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -50,6 +53,9 @@ class Database {
   [[nodiscard]] std::uint64_t serial() const { return serial_; }
 
   [[nodiscard]] std::optional<std::string> get(std::string_view key) const;
+
+  // Visits, in order, the keys that numbered_key makes of `prefix`.
+  void scan(std::string_view prefix, const std::function<void(std::uint64_t, std::string_view)>& visit) const;
 
   // Atomic, and on the disk when it returns.
   void write(rocksdb::WriteBatch& batch) const;

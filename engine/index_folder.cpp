@@ -22,7 +22,15 @@ IndexFolder open_once(const std::filesystem::path& path, Access access) {
   auto database = std::make_shared<const Database>(path, access);
   Manifest manifest = Manifest::read(*database);
   auto snapshot = std::make_shared<const Snapshot>(manifest.mapping, open_segments(*database, manifest));
-  return {.database = std::move(database), .manifest = std::move(manifest), .snapshot = std::move(snapshot)};
+  return {.database = std::move(database),
+          .manifest = std::move(manifest),
+          .snapshot = std::move(snapshot),
+          .log = {}};
+}
+
+IndexFolder with_log_replayed(IndexFolder index) {
+  index.log = replay_log(*index.database, index.manifest, index.snapshot);
+  return index;
 }
 
 // The names of the database's files and of the segments.
@@ -45,7 +53,7 @@ IndexFolder IndexFolder::open(const std::filesystem::path& path, Access access) 
                                                               path.string(), marker_of(path).string())
                                                 : std::format("there is no index at {}", path.string()));
   }
-  if (access != Access::kReadOnly) return open_once(path, access);
+  if (access != Access::kReadOnly) return with_log_replayed(open_once(path, access));
 
   // A writer in another process may retire a file while this one opens. If that is a log, RocksDB would not
   // notice the writes that it missed, so only an opening during which no file went can be trusted.
@@ -54,7 +62,7 @@ IndexFolder IndexFolder::open(const std::filesystem::path& path, Access access) 
     const std::vector<std::filesystem::path> before = files_of(path);
     try {
       IndexFolder index = open_once(path, access);
-      if (std::ranges::includes(files_of(path), before)) return index;
+      if (std::ranges::includes(files_of(path), before)) return with_log_replayed(std::move(index));
     } catch (const Error&) {
       if (files_of(path) == before) throw;
     }

@@ -7,11 +7,12 @@
 
 #include "engine/database.hpp"
 #include "engine/manifest.hpp"
+#include "engine/write_log.hpp"
 #include "index/snapshot.hpp"
 
 namespace warpdex {
 
-// An index as its manifest has it.
+// An index as its manifest has it, with the writes of its log.
 struct IndexFolder {
   // Throws IoError if there is no index there, CorruptIndexError or IndexTooNewError.
   static IndexFolder open(const std::filesystem::path& path, Access access);
@@ -23,7 +24,8 @@ struct IndexFolder {
 
   std::shared_ptr<const Database> database;
   Manifest manifest;
-  std::shared_ptr<const Snapshot> snapshot;
+  std::shared_ptr<const Snapshot> snapshot;  // It begins with the manifest's segments.
+  LogExtent log;
 };
 
 // As it was indexed, or empty if the index stores no documents. It lasts until this thread's next call.

@@ -2,7 +2,7 @@ find_package(Catch2 3 CONFIG REQUIRED)
 
 warpdex_sources(test_sources .)
 add_executable(warpdex_tests ${test_sources})
-target_link_libraries(warpdex_tests PRIVATE warpdex warpdex_internal Catch2::Catch2WithMain)
+target_link_libraries(warpdex_tests PRIVATE warpdex_http warpdex warpdex_internal Catch2::Catch2WithMain)
 target_compile_options(warpdex_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 set_target_properties(warpdex_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(warpdex_tests warpdex_cli) # Tests run the program.

@@ -22,4 +22,16 @@ inline constexpr std::size_t kHits = 100'000;
 inline constexpr std::size_t kIdBytes = 512;
 inline constexpr std::size_t kFields = 1'000;
 
+// The server's.
+inline constexpr std::size_t kConnections = 4'096;
+inline constexpr std::size_t kBodyBytesInFlight = 1'000'000'000;
+inline constexpr std::size_t kResponseBytes = 1'000'000'000;
+inline constexpr std::size_t kSearchesInRequest = 100'000;  // Of an `_msearch`.
+inline constexpr std::size_t kQueriesInBatch = 1'000'000;
+inline constexpr std::size_t kHitsInRequest = 20'000'000;  // Of either.
+inline constexpr std::size_t kWritesInRequest = 1'000'000;
+inline constexpr std::size_t kAnalyzedTokens = 10'000;  // Of an `_analyze`.
+inline constexpr std::size_t kScrolls = 500;
+inline constexpr std::size_t kIndexes = 1'000;
+
 }  // namespace warpdex::limits

@@ -1,0 +1,65 @@
+// Additions and deletions on their way from one snapshot to the next, for new writes and for replayed ones.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/database.hpp"
+#include "index/document_batch.hpp"
+#include "index/snapshot.hpp"
+
+namespace warpdex {
+
+// For one thread. The ids given to it must outlive it.
+class Revision {
+ public:
+  // Where an id's document is now. At most one of the two is set.
+  struct Place {
+    std::optional<uint32_t> row;       // In the base.
+    std::optional<uint32_t> addition;  // Counted from 0.
+  };
+
+  Revision(const Database& database, const Snapshot& base, size_t expected_ids);
+
+  const Place& find(std::string_view id) { return place_of(id); }
+
+  // Replaces any document that has the id. Throws InputError for a bad one, and then nothing has changed.
+  void add(std::string_view id, std::string_view source);
+  void remove(std::string_view id);
+
+  // Of every addition, those that were later replaced or removed too.
+  [[nodiscard]] StringBatchView sources() const { return sources_.view(); }
+
+  // `addresses` are where the store has, or will have, those sources. The new segment is in memory alone.
+  [[nodiscard]] Snapshot apply(std::span<const SourceAddress> addresses) const;
+
+  // Those of `addresses` that the new segment does not mention.
+  [[nodiscard]] std::vector<SourceAddress> superseded(std::span<const SourceAddress> addresses) const;
+
+ private:
+  struct Entry : Place {
+    std::optional<uint32_t> last_addition;  // Even if it was removed since.
+  };
+
+  Entry& place_of(std::string_view id);
+  void vacate(Entry& entry);
+  [[nodiscard]] LiveSegment new_segment(std::span<const SourceAddress> addresses) const;
+
+  const Database& database_;
+  const Snapshot& base_;
+  std::unordered_map<std::string_view, Entry> entries_;
+  DocumentBatch batch_;
+  StringBatch sources_;
+  std::vector<uint32_t> deleted_rows_;
+  std::vector<uint32_t> superseded_;
+  std::vector<std::string_view> removed_additions_;
+};
+
+// The segment without some more documents, whose stored sources are read to correct its statistics.
+LiveSegment with_deletions(const Database& database, const Mapping& mapping, const LiveSegment& live,
+                           std::span<const uint32_t> documents);
+
+}  // namespace warpdex

@@ -1,0 +1,52 @@
+#include "http/node.hpp"
+
+#include <tbb/info.h>
+
+#include <algorithm>
+
+#include "device/runtime.hpp"
+#include "http/log.hpp"
+
+namespace warpdex {
+namespace {
+
+// Enough to overlap one batch's kernels with the host work of the next, and few enough that batches grow.
+constexpr int kGpuLanes = 4;
+
+size_t lanes(const DeviceOptions& device, bool has_gpu) {
+  const int threads = device.threads > 0 ? device.threads : tbb::info::default_concurrency();
+  return has_gpu ? kGpuLanes : std::max(threads, kGpuLanes);
+}
+
+}  // namespace
+
+Node::Node(ServerOptions server_options, const Transport& its_transport)
+    : options(std::move(server_options)),
+      transport(its_transport),
+      has_gpu(options.device.device != Device::kCpu && gpu_count() > 0),
+      searcher(options.device),
+      batcher(lanes(options.device, has_gpu), options.most_waiting),
+      catalog(options.path, {.writable = !options.read_only,
+                             .warm_up = [this](const Snapshot& snapshot) { searcher.warm_up(snapshot); },
+                             .report = log_error}) {}
+
+Batcher::Results Node::search(const LiveIndex& index, std::span<SearchRequest* const> requests) {
+  return batcher.search(&index, requests, [&](auto batch) { return run(index.view(), batch); });
+}
+
+SearchResult Node::search(const std::shared_ptr<const IndexView>& view, SearchRequest& request) {
+  Batcher::Results found =
+      batcher.search(view.get(), std::array{&request}, [&](auto batch) { return run(view, batch); });
+  if (found.results[0].error) std::rethrow_exception(found.results[0].error);
+  return std::move(found.results[0]);
+}
+
+Batcher::Results Node::run(std::shared_ptr<const IndexView> view, std::span<const SearchRequest> requests) {
+  std::vector<SearchResult> results = searcher.search(view->snapshot(), requests);
+  const size_t on_gpu = std::ranges::count(results, Device::kGpu, &SearchResult::device);
+  metrics.count_queries(Device::kGpu, on_gpu);
+  metrics.count_queries(Device::kCpu, results.size() - on_gpu);
+  return {.view = std::move(view), .results = std::move(results)};
+}
+
+}  // namespace warpdex

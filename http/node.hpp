@@ -1,0 +1,39 @@
+// What the routes work on.
+#pragma once
+
+#include <atomic>
+#include <span>
+
+#include "http/batcher.hpp"
+#include "http/catalog.hpp"
+#include "http/metrics.hpp"
+#include "http/scrolls.hpp"
+#include "http/server.hpp"
+#include "query/searcher.hpp"
+
+namespace warpdex {
+
+struct Node {
+  Node(ServerOptions server_options, const Transport& its_transport);
+
+  // Sees every write that was acknowledged before the call.
+  Batcher::Results search(const LiveIndex& index, std::span<SearchRequest* const> requests);
+
+  // Rethrows the result's error.
+  SearchResult search(const std::shared_ptr<const IndexView>& view, SearchRequest& request);
+
+  const ServerOptions options;
+  const Transport& transport;
+  const bool has_gpu;  // And may use it.
+  Searcher searcher;
+  Batcher batcher;
+  Catalog catalog;
+  Scrolls scrolls;
+  Metrics metrics;
+  std::atomic<bool> ready = false;  // Once the indexes are warm, and until the server begins to stop.
+
+ private:
+  Batcher::Results run(std::shared_ptr<const IndexView> view, std::span<const SearchRequest> requests);
+};
+
+}  // namespace warpdex

@@ -1,0 +1,91 @@
+// An index on disk, open for searching and perhaps for writing.
+#pragma once
+
+#include <warpdex/device.hpp>
+#include <warpdex/hits.hpp>
+#include <warpdex/write.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpdex {
+
+struct OpenOptions {
+  DeviceOptions device = {};
+  // One Index at a time, in any process, may write. Those that only read see the index as it was on opening.
+  bool writable = false;
+};
+
+struct SearchOptions {
+  std::size_t k = 10;
+  std::vector<std::string> fields = {};  // The text fields whose scores add up. Empty for all.
+  std::string filter = {};               // A clause of the JSON query language, or empty.
+  std::optional<float> k1 = {};          // These two replace the index's own BM25 parameters.
+  std::optional<float> b = {};
+};
+
+// Every member is thread-safe. Errors are those of warpdex/errors.hpp.
+class Index {
+ public:
+  static Index open(const std::filesystem::path& path, const OpenOptions& options = {});
+
+  // Makes an empty index and opens it for writing. `definition` is {"settings": ..., "mappings": ...}, as in
+  // OpenSearch; fields that it leaves out are mapped when they are first seen.
+  static Index create(const std::filesystem::path& path, std::string_view definition = "{}",
+                      const DeviceOptions& device = {});
+
+  ~Index();
+  Index(Index&& other) noexcept;
+  Index& operator=(Index&& other) noexcept;
+
+  // The number of documents.
+  [[nodiscard]] std::uint64_t size() const;
+
+  // The stored JSON of the document with this id.
+  [[nodiscard]] std::optional<std::string> document(std::string_view id) const;
+
+  // Each query is free text without operators. Large batches are much the fastest. A query that is refused
+  // fails alone: see Hits::failure.
+  [[nodiscard]] Hits search(std::span<const std::string> queries, const SearchOptions& options = {}) const;
+  [[nodiscard]] Hits search(std::string_view query, const SearchOptions& options = {}) const;
+
+  // The same into a Hits that is reused, so that nothing is allocated for each query.
+  void search(std::span<const std::string> queries, const SearchOptions& options, Hits& hits) const;
+  void search(std::span<const std::string_view> queries, const SearchOptions& options, Hits& hits) const;
+
+  // From the body of an OpenSearch `_search` to that of its response.
+  [[nodiscard]] std::string search_json(std::string_view body) const;
+
+  // Does now what the first searches would otherwise do, such as copying the index to the GPU.
+  void warm_up() const;
+
+  // Applies the writes in order. When it returns they are on disk, and every later search sees them; after a
+  // crash in between, either all of them are there or none. A write that is refused fails alone.
+  std::vector<WriteResult> write(std::span<const Write> writes);
+
+  // Adds or replaces one document, and throws InputError if it is refused.
+  void put(std::string_view id, std::string_view document);
+
+  // Returns whether there was such a document.
+  bool remove(std::string_view id);
+
+  // Merges the segments as far as they go. Merging in the background makes this optional.
+  void merge();
+
+  // Writes a whole index to a path that does not exist yet, while searches and writes go on. Needs
+  // `writable`.
+  void back_up(const std::filesystem::path& destination) const;
+
+ private:
+  struct State;
+  explicit Index(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpdex
