@@ -14,6 +14,11 @@ FieldId field_of(const Aggregation& aggregation) {
   return std::visit([](const auto& each) { return each.field; }, aggregation);
 }
 
+bool keeps_zeros(const Aggregation& aggregation) {
+  const auto* terms = std::get_if<TermsAggregation>(&aggregation);
+  return terms != nullptr && terms->minimum_count == 0;
+}
+
 double bucket_of(const HistogramAggregation& histogram, FieldType type, std::string_view term) {
   return std::floor((numeric_value(type, term) - histogram.offset) / histogram.interval) + 0.0;
 }
@@ -96,20 +101,28 @@ Goal Aggregator::goal(const Passes::Route& route) {
 void Aggregator::read(const Target& target, std::span<const uint64_t> counters) {
   for (const Part& part : parts_) {
     if (part.segment != target.index) continue;
-    read_part(part, target.segment().field(field_of(aggregations_[part.aggregation]))->terms,
-              counters.subspan(part.plan.first_counter, part.plan.counters));
+    read_part(part, *target.live, counters.subspan(part.plan.first_counter, part.plan.counters));
   }
 }
 
-void Aggregator::read_part(const Part& part, const StringTable& terms, std::span<const uint64_t> counters) {
+void Aggregator::read_no_matches(const Target& target) {
+  for (const Part& part : parts_) {
+    if (part.segment != target.index || !keeps_zeros(aggregations_[part.aggregation])) continue;
+    read_part(part, *target.live, std::vector<uint64_t>(part.plan.counters));
+  }
+}
+
+void Aggregator::read_part(const Part& part, const LiveSegment& live, std::span<const uint64_t> counters) {
   const Aggregation& aggregation = aggregations_[part.aggregation];
+  const StringTable& terms = live.segment->field(field_of(aggregation))->terms;
+  const bool with_zeros = keeps_zeros(aggregation);
   const FieldType type = mapping_.field(field_of(aggregation)).type;
   Gathered& gathered = gathered_[part.aggregation];
   AggregationResult& result = gathered.result;
   ++gathered.term_runs;
   for (uint32_t index = 0; index < counters.size(); ++index) {
     const uint64_t count = counters[index];
-    if (count == 0) continue;
+    if (count == 0 && (!with_zeros || live_frequency(live, field_of(aggregation), index) == 0)) continue;
     if (part.plan.kind == TallyPlan::Kind::kTerms) {
       gathered.terms.emplace_back(terms[index], count);
     } else if (part.plan.kind == TallyPlan::Kind::kRanges) {
@@ -132,16 +145,15 @@ void Aggregator::finish_terms(const TermsAggregation& aggregation, Gathered& gat
   auto& terms = gathered.terms;
   if (gathered.term_runs > 1) {
     std::ranges::sort(terms);
-    for (size_t index = 1; index < terms.size(); ++index) {
-      if (terms[index].first == terms[index - 1].first)
-        terms[index].second += std::exchange(terms[index - 1].second, 0);
+    for (size_t index = terms.size(); index-- > 1;) {
+      if (terms[index].first == terms[index - 1].first) terms[index - 1].second += terms[index].second;
     }
+    terms.erase(std::ranges::unique(terms, {}, [](const auto& each) { return each.first; }).begin(),
+                terms.end());
   }
+  std::erase_if(terms, [&](const auto& each) { return each.second < aggregation.minimum_count; });
   uint64_t total = 0;
   for (const auto& [term, count] : terms) total += count;
-  std::erase_if(terms, [&](const auto& each) {
-    return each.second < std::max<uint64_t>(aggregation.minimum_count, 1);
-  });
 
   using enum TermsAggregation::Order;
   const auto last = terms.begin() + static_cast<ptrdiff_t>(std::min<size_t>(terms.size(), aggregation.size));

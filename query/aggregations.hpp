@@ -21,6 +21,9 @@ class Aggregator {
   // Takes in the counters of that goal.
   void read(const Target& target, std::span<const uint64_t> counters);
 
+  // In place of `read` for a segment where nothing can match.
+  void read_no_matches(const Target& target);
+
   // Throws InputError past the limit on buckets.
   std::vector<AggregationResult> finish();
 
@@ -48,7 +51,7 @@ class Aggregator {
     AggregationResult result;
   };
 
-  void read_part(const Part& part, const StringTable& terms, std::span<const uint64_t> counters);
+  void read_part(const Part& part, const LiveSegment& live, std::span<const uint64_t> counters);
   static void finish_terms(const TermsAggregation& aggregation, Gathered& gathered);
 
   const Mapping& mapping_;

@@ -161,7 +161,11 @@ class Search {
       Goal goal = aggregator_.goal(route);
       goal.minimum_score = minimum_score_;
       if (!aggregates) goal.below = request_.count_up_to;
-      if (const auto ticket = passes_.add(route, goal)) tallies_.emplace_back(&route, *ticket);
+      if (const auto ticket = passes_.add(route, goal)) {
+        tallies_.emplace_back(&route, *ticket);
+      } else {
+        aggregator_.read_no_matches(route.target);
+      }
     }
   }
 

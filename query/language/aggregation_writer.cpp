@@ -164,7 +164,6 @@ class Writer {
   void write_metrics() {
     const bool all = layout_.type == "stats";
     const uint64_t count = result_.value_count;
-    if (count == 0) field_ = nullptr;
     const auto write_metric = [&](const std::string& name, double value) {
       if (!all && layout_.type != name) return;
       write_value(all ? name : "value", count > 0 || name == "sum" ? std::optional(value) : std::nullopt);
@@ -173,6 +172,7 @@ class Writer {
     write_metric("min", result_.minimum);
     write_metric("max", result_.maximum);
     write_metric("avg", result_.sum / static_cast<double>(std::max<uint64_t>(count, 1)));
+    field_ = nullptr;  // A sum of dates is no date.
     write_metric("sum", result_.sum);
   }
 

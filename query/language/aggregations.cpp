@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "index/values.hpp"
 #include "query/language/date_math.hpp"
 #include "query/language/field_queries.hpp"
 #include "query/language/sorting.hpp"
@@ -80,9 +81,13 @@ RangesAggregation read_ranges(JsonOptions& options, const Field* field, QueryCon
 
   RangesAggregation ranges;
   if (field == nullptr) return ranges;
+  // Unlike those of a query, these bounds are not rounded to the field's precision.
+  const auto first_term = [&](double value) {
+    return field->type == FieldType::kFloat ? encode_float(value) : first_term_from(*field, value);
+  };
   for (const AggregationLayout::Range& range : layout.ranges) {
-    const std::optional<std::string> lower = first_term_from(*field, range.from);
-    const auto upper = range.to == kInfinity ? std::nullopt : first_term_from(*field, range.to);
+    const std::optional<std::string> lower = first_term(range.from);
+    const auto upper = range.to == kInfinity ? std::nullopt : first_term(range.to);
     const bool empty = !lower || (upper && *upper < *lower);
     ranges.ranges.push_back({.lower = empty ? "" : *lower, .upper = empty ? "" : upper});
   }

@@ -26,7 +26,7 @@ void read_window(JsonOptions& options, size_t most_hits, ParsedSearch& search) {
                      "; page with [search_after] or a scroll");
   }
   search.from = static_cast<uint32_t>(from);
-  search.request.k = search.from + static_cast<uint32_t>(size);
+  search.request.k = size < 1 ? 0 : search.from + static_cast<uint32_t>(size);
 }
 
 void read_total(JsonOptions& options, ParsedSearch& search) {

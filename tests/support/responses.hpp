@@ -1,0 +1,18 @@
+// From the bodies of searches to their responses, as the server goes.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "query/searcher.hpp"
+#include "tests/support/corpus.hpp"
+
+namespace warpdex::testing {
+
+// Runs them as one batch. A search that is refused gets {"error": "why"}.
+std::vector<std::string> respond(Searcher& searcher, const Corpus& corpus,
+                                 std::span<const nlohmann::json> bodies);
+
+}  // namespace warpdex::testing
