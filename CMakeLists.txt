@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 
 # A checkout builds for one GPU generation, with PTX for the later ones; a release covers sm_75 and newer.
 option(WARPDEX_RELEASE "Compile kernels for every supported GPU" OFF)
+option(WARPDEX_UNITY "Compile each folder as one unit" ON)
 option(WARPDEX_SANITIZE "Build host code with ASan and UBSan" OFF)
 if(WARPDEX_RELEASE)
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90-real 100-real 120)
@@ -20,12 +21,29 @@ function(warpdex_sources result)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE host_patterns)
   list(TRANSFORM ARGN APPEND "/*.cu" OUTPUT_VARIABLE device_patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${host_patterns} ${device_patterns})
+  foreach(source IN LISTS sources)
+    cmake_path(NORMAL_PATH source OUTPUT_VARIABLE file)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    if(source MATCHES "cpp$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
   set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Compiles each folder of a target as one unit. Most of a file's time goes to the templates of std::format and
+# nlohmann_json, which are then instantiated once. Names in one folder's anonymous namespaces must differ.
+function(warpdex_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WARPDEX_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
 warpdex_sources(library_sources device codecs text datasets index query engine)
 add_library(warpdex STATIC ${library_sources})
 add_library(warpdex::warpdex ALIAS warpdex)
+warpdex_compile_by_folder(warpdex)
+# Highway includes this file once for each instruction set.
+set_source_files_properties(query/cpu/vector_loops.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(warpdex PUBLIC include)
 target_compile_features(warpdex PUBLIC cxx_std_20)
 target_link_libraries(warpdex PRIVATE warpdex_internal)

@@ -1,5 +1,5 @@
-// Writes fields.jsonl, the passages of make_passages each with a title, a category and a price, and kinds.tsv,
-// with queries of each kind for them as `kind <TAB> least price <TAB> price limit <TAB> text`.
+// Writes fields.jsonl, the passages of make_passages each with a title, a category and a price, and
+// kinds.tsv, with queries of each kind for them as `kind <TAB> least price <TAB> price limit <TAB> text`.
 #include <tbb/parallel_for.h>
 
 #include <filesystem>
@@ -26,7 +26,8 @@ class Writer {
       tbb::parallel_for(size_t{0}, pieces.size(), [&](size_t piece) {
         pieces[piece].clear();
         const uint64_t begin = first + piece * kPerPiece;
-        for (uint64_t id = begin; id < std::min(begin + kPerPiece, passages_); ++id) append_document(id, pieces[piece]);
+        for (uint64_t id = begin; id < std::min(begin + kPerPiece, passages_); ++id)
+          append_document(id, pieces[piece]);
       });
       for (const std::string& piece : pieces) out << piece;
     }
@@ -37,11 +38,13 @@ class Writer {
     count = std::min(count, questions);
     for (const std::string kind : {"match", "conjunction", "phrase", "filter_0.1", "filter_10", "filter_90",
                                    "best_fields", "prefix", "fuzzy", "count", "sort", "facet"}) {
-      const uint64_t width = kind.starts_with("filter") ? std::llround(std::stod(kind.substr(7)) * kPrices / 100) : 0;
+      const uint64_t width =
+          kind.starts_with("filter") ? std::llround(std::stod(kind.substr(7)) * kPrices / 100) : 0;
       for (uint64_t index = 0; index < count; ++index) {
         Random random(kFieldSeed, Random::kQuestion, index);
         const uint64_t lower = random.below(kPrices - width);
-        out << kind << '\t' << lower << '\t' << lower + width << '\t' << text_of(kind, index * (questions / count), random) << '\n';
+        out << kind << '\t' << lower << '\t' << lower + width << '\t'
+            << text_of(kind, index * (questions / count), random) << '\n';
       }
     }
   }
@@ -61,13 +64,15 @@ class Writer {
     std::vector<Word> title(2 + random.below(5));
     for (Word& word : title) word = words[random.below(words.size())];
     const auto category = static_cast<uint64_t>(std::pow(kCategories, random.unit()));
-    out += R"({"_id":")" + std::to_string(id) + R"(","text":")" + spelled(words, id) + R"(","title":")" + spelled(title, ~id) +
-           R"(","category":"c)" + std::to_string(category) + R"(","price":)" + std::to_string(random.below(kPrices)) + "}\n";
+    out += R"({"_id":")" + std::to_string(id) + R"(","text":")" + spelled(words, id) + R"(","title":")" +
+           spelled(title, ~id) + R"(","category":"c)" + std::to_string(category) + R"(","price":)" +
+           std::to_string(random.below(kPrices)) + "}\n";
   }
 
   [[nodiscard]] std::string text_of(const std::string& kind, uint64_t question, Random& random) const {
     const std::vector<Word> asked = collection_.question(question).words;
-    if (kind == "conjunction") return spelled(asked.size() > 1 ? asked : collection_.query(question), question);
+    if (kind == "conjunction")
+      return spelled(asked.size() > 1 ? asked : collection_.query(question), question);
     if (kind == "phrase") return phrase_from(question * kPassagesPerQuestion, random);
     if (kind != "prefix" && kind != "fuzzy") return spelled(collection_.query(question), question);
     std::string word;

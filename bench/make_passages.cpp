@@ -28,8 +28,8 @@ void write_corpus(const passages::Collection& collection, std::uint64_t count, s
   for (std::uint64_t next = 0; next < count;) {
     std::vector<std::future<std::string>> chunks;
     for (; chunks.size() < threads && next < count; next += kChunk) {
-      chunks.push_back(std::async(std::launch::async, corpus_lines, collection, next,
-                                  std::min(count, next + kChunk)));
+      chunks.push_back(
+          std::async(std::launch::async, corpus_lines, collection, next, std::min(count, next + kChunk)));
     }
     for (auto& chunk : chunks) out << chunk.get();
   }
@@ -53,8 +53,8 @@ int main(int argc, char** argv) {
 
   std::filesystem::create_directories(folder);
   std::ofstream corpus(folder / "corpus.jsonl");
-std::ofstream queries(folder / "queries.tsv");
-std::ofstream qrels(folder / "qrels.tsv");
+  std::ofstream queries(folder / "queries.tsv");
+  std::ofstream qrels(folder / "qrels.tsv");
   write_corpus(collection, count, corpus);
   for (std::uint64_t id = 0; id < query_count; ++id) {
     const std::uint64_t question = id * (questions / query_count);

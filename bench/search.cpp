@@ -30,8 +30,10 @@ void check(const Index& on_cpu, const std::vector<std::string>& queries, const H
   const size_t k = timed.k();
   const Hits expected = on_cpu.search(sample, {.k = k});
   for (size_t index = 0; index < sample.size(); ++index) {
-    if (!std::ranges::equal(expected.arrays().rows.subspan(index * k, k), timed.arrays().rows.subspan(index * stride * k, k)) ||
-        !std::ranges::equal(expected.arrays().scores.subspan(index * k, k), timed.arrays().scores.subspan(index * stride * k, k))) {
+    if (!std::ranges::equal(expected.arrays().rows.subspan(index * k, k),
+                            timed.arrays().rows.subspan(index * stride * k, k)) ||
+        !std::ranges::equal(expected.arrays().scores.subspan(index * k, k),
+                            timed.arrays().scores.subspan(index * stride * k, k))) {
       throw Error("the hits for '" + sample[index] + "' differ from the CPU's");
     }
   }
@@ -41,19 +43,22 @@ void run(std::span<char*> arguments) {
   const std::vector<std::string> queries = read_queries(arguments[2], std::stoul(arguments[4]));
   const Index on_cpu = Index::open(arguments[1], {.device = {.device = Device::kCpu}});
   const Index index = Index::open(arguments[1], {.device = device_named(arguments[3])});
-  std::printf("%s, %zu queries, warm-up %.2f s\n", arguments[3], queries.size(), seconds_of([&] { index.warm_up(); }));
+  std::printf("%s, %zu queries, warm-up %.2f s\n", arguments[3], queries.size(),
+              seconds_of([&] { index.warm_up(); }));
   for (const char* argument : arguments.subspan(5)) {
     const SearchOptions options{.k = std::stoul(argument)};
     Hits hits;
     const double first = seconds_of([&] { index.search(queries, options, hits); });
-    const std::vector<double> batch = sorted_seconds(kRuns, [&](size_t) { index.search(queries, options, hits); });
+    const std::vector<double> batch =
+        sorted_seconds(kRuns, [&](size_t) { index.search(queries, options, hits); });
     check(on_cpu, queries, hits);
-    const std::vector<double> lone = sorted_seconds(std::min(kLoneQueries, queries.size()), [&](size_t query) {
-      index.search(std::span(queries).subspan(query, 1), options, hits);
-    });
+    const std::vector<double> lone = sorted_seconds(
+        std::min(kLoneQueries, queries.size()),
+        [&](size_t query) { index.search(std::span(queries).subspan(query, 1), options, hits); });
     const auto count = static_cast<double>(queries.size());
-    std::printf("  k=%-5zu %9.0f queries/s (first run %.0f); lone query: median %.0f us, p99 %.0f us\n", options.k,
-                count / batch[kRuns / 2], count / first, lone[lone.size() / 2] * 1e6, lone[lone.size() * 99 / 100] * 1e6);
+    std::printf("  k=%-5zu %9.0f queries/s (first run %.0f); lone query: median %.0f us, p99 %.0f us\n",
+                options.k, count / batch[kRuns / 2], count / first, lone[lone.size() / 2] * 1e6,
+                lone[lone.size() * 99 / 100] * 1e6);
   }
 }
 

@@ -9,7 +9,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 # Scores are equal to the bit on both devices only while neither compiler fuses a multiply and an add.
-set(host_options -Wall -Wextra -Wshadow -ffp-contract=off -fno-semantic-interposition)
+set(host_options -Wall -Wextra -Wshadow -Wno-subobject-linkage -ffp-contract=off -fno-semantic-interposition)
 set(device_options -fmad=false --expt-relaxed-constexpr -lineinfo)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   list(APPEND host_options -march=x86-64-v2) # Wider vectors are chosen at run time.

@@ -12,7 +12,6 @@
 namespace warpdex {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kHeadBytes = size_t{256} << 10;
 
 // A pipe cannot be read twice, so its first rows have to speak for the rest.
@@ -24,7 +23,7 @@ bool has_tabs(std::string_view head) {
   size_t without = 0;
   while (!head.empty()) {
     const std::string_view line = trim(take_line(head));
-    if (!line.empty()) ++(line.find('\t') != kNone ? with : without);
+    if (!line.empty()) ++(line.find('\t') != std::string_view::npos ? with : without);
   }
   return with > without;
 }
@@ -43,7 +42,7 @@ void check_is_text(const std::string& name, std::string_view head) {
       head.starts_with("\xD0\xCF\x11\xE0")) {
     throw InputError(name + " is not text: unpack it, or export it as CSV or JSON Lines");
   }
-  if (head.substr(0, 4).find('\0') != kNone) {
+  if (head.substr(0, 4).find('\0') != std::string_view::npos) {
     throw InputError(name + " is not UTF-8 text; if it is UTF-16, give --encoding utf-16le or utf-16be");
   }
 }
@@ -82,7 +81,8 @@ std::shared_ptr<TextStream> InputReader::open_stream(const InputFile& file) cons
       file.path == "-" ? File::standard_input() : File::open(file.path), options_.encoding);
   const std::string_view head = stream->peek(kHeadBytes);
   check_is_text(stream->file().path(), head);
-  if (head.find('\n') == kNone && trim(head).find('\r') != kNone) stream->replace_carriage_returns();
+  if (head.find('\n') == std::string_view::npos && trim(head).find('\r') != std::string_view::npos)
+    stream->replace_carriage_returns();
   return stream;
 }
 
@@ -90,7 +90,7 @@ void InputReader::open(const InputFile& file) {
   std::shared_ptr<TextStream> stream = open_stream(file);
   const std::string_view head = stream->peek(kHeadBytes);
   InputFormat format = file.format;
-  if (format == InputFormat::kTsv && hints_.lines_by_default && head.find('\t') == kNone)
+  if (format == InputFormat::kTsv && hints_.lines_by_default && head.find('\t') == std::string_view::npos)
     format = InputFormat::kAuto;
   if (format == InputFormat::kAuto) {
     format = starts_as_json(head) ? InputFormat::kJson

@@ -7,12 +7,11 @@
 namespace warpdex {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
-
 // Of a cell whose opening quote is gone.
 std::size_t closing_quote(std::string_view text) {
   std::size_t quote = text.find('"');
-  while (quote != kNone && text.substr(quote).starts_with("\"\"")) quote = text.find('"', quote + 2);
+  while (quote != std::string_view::npos && text.substr(quote).starts_with("\"\""))
+    quote = text.find('"', quote + 2);
   return quote;
 }
 
@@ -29,11 +28,11 @@ RowSplitter::Outcome RowSplitter::take(std::string_view& text, bool is_all) {
     if (line_end == nullptr || line_end < rest.data())
       line_end = rest.data() + std::min(rest.find('\n'), rest.size());
     const std::size_t start = rest.find_first_not_of(' ');
-    const bool has_quote = start != kNone && rest[start] == '"';
+    const bool has_quote = start != std::string_view::npos && rest[start] == '"';
     const Outcome quoted = has_quote ? take_quoted(rest, is_all) : Outcome::kBadQuotes;
     if (quoted == Outcome::kUnfinished) return quoted;
     if (quoted == Outcome::kBadQuotes && has_quote && separator_ != '\t') {
-      if (!is_all && text.find('\n') == kNone) return Outcome::kUnfinished;
+      if (!is_all && text.find('\n') == std::string_view::npos) return Outcome::kUnfinished;
       take_line(text);
       lines_ = 1;
       return quoted;
@@ -56,7 +55,8 @@ void RowSplitter::take_plain(std::string_view& text, std::size_t line_size) {
 RowSplitter::Outcome RowSplitter::take_quoted(std::string_view& text, bool is_all) {
   const std::string_view opened = text.substr(text.find('"') + 1);
   std::string_view cell = opened.substr(0, closing_quote(opened));
-  if (separator_ == '\t' && cell.find('\t', cell.find('\n')) != kNone) return Outcome::kBadQuotes;
+  if (separator_ == '\t' && cell.find('\t', cell.find('\n')) != std::string_view::npos)
+    return Outcome::kBadQuotes;
   const std::size_t after = std::min(opened.find_first_not_of(" \r", cell.size() + 1), opened.size());
   if (after == opened.size() && !is_all) return Outcome::kUnfinished;
   if (cell.size() == opened.size() ||
@@ -65,7 +65,7 @@ RowSplitter::Outcome RowSplitter::take_quoted(std::string_view& text, bool is_al
   }
   text = opened.substr(after);
   lines_ += std::ranges::count(cell, '\n');
-  if (cell.find('"') != kNone || cell.find('\r') != kNone) {
+  if (cell.find('"') != std::string_view::npos || cell.find('\r') != std::string_view::npos) {
     std::string& unescaped = unescaped_.emplace_back();
     for (std::size_t at = 0; at < cell.size(); ++at) {
       if (cell[at] == '"' || cell.substr(at).starts_with("\r\n")) ++at;

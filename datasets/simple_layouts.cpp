@@ -8,7 +8,6 @@
 namespace warpdex {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kNan = "NaN";
 
 bool mentions_nan(std::string_view text) {
@@ -17,7 +16,7 @@ bool mentions_nan(std::string_view text) {
 
 // The closing quote of the string that opens at `open`, or the end of the text.
 size_t end_of_string(std::string_view text, size_t open) {
-  for (size_t quote = open; (quote = text.find('"', quote + 1)) != kNone;) {
+  for (size_t quote = open; (quote = text.find('"', quote + 1)) != std::string_view::npos;) {
     const size_t backslashes = quote - 1 - text.find_last_not_of('\\', quote - 1);
     if (backslashes % 2 == 0) return quote;
   }
@@ -77,7 +76,7 @@ class JsonValues : public Layout {
       end = end_of_value(text, start);
       add_record(text.substr(start, end - start), line_at(start), may_have_nan, records);
     }
-    if (is_last && is_array_ && text.find(']', end) == kNone) {
+    if (is_last && is_array_ && text.find(']', end) == std::string_view::npos) {
       records.faults.push_back(
           {line_at(end), "the array has no closing bracket, so the file may be cut short"});
     }

@@ -18,7 +18,8 @@ void for_each_ordinal(const SegmentField& field, uint32_t document, Visit visit)
   const uint64_t last = has_several ? field.ordinal_starts[document + 1] : first + 1;
   for (uint64_t entry = first; entry < last; ++entry) {
     const uint64_t bit = entry * field.ordinal_bits;
-    const uint32_t value = Packed::read(field.ordinals.slice(bit / 32, 2).data(), bit % 32, field.ordinal_bits);
+    const uint32_t value =
+        Packed::read(field.ordinals.slice(bit / 32, 2).data(), bit % 32, field.ordinal_bits);
     if (value != 0) visit(value - 1);
   }
 }

@@ -136,8 +136,9 @@ bool scan_pattern(Scanner& in, std::string_view pattern) {
     const size_t digits = item.text.size();
     if (item.is_literal) {
       if (!in.skip(item.text)) return false;
-    } else if (!(item.is_zone() ? in.read_zone()
-                                : in.read(static_cast<Part>(item.part()), digits, std::max<size_t>(digits, 2)))) {
+    } else if (!(item.is_zone()
+                     ? in.read_zone()
+                     : in.read(static_cast<Part>(item.part()), digits, std::max<size_t>(digits, 2)))) {
       return false;
     }
   }
@@ -222,10 +223,13 @@ std::string DateFormat::format(std::int64_t milliseconds) const {
   const auto day = chrono::floor<chrono::days>(instant);
   const chrono::year_month_day date(day);
   const chrono::hh_mm_ss time(instant - day);
-  const std::array<std::int64_t, kLetters.size()> parts = {
-      static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-      static_cast<unsigned>(date.day()), time.hours().count(), time.minutes().count(),
-      time.seconds().count(), time.subseconds().count()};
+  const std::array<std::int64_t, kLetters.size()> parts = {static_cast<int>(date.year()),
+                                                           static_cast<unsigned>(date.month()),
+                                                           static_cast<unsigned>(date.day()),
+                                                           time.hours().count(),
+                                                           time.minutes().count(),
+                                                           time.seconds().count(),
+                                                           time.subseconds().count()};
 
   std::string text;
   while (!pattern.empty()) {

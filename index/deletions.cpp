@@ -97,13 +97,16 @@ Deletions::Deletions(const Segment& segment, const Mapping& mapping, const Delet
       if (is_text) {
         find_tokens(segment, id, mapping.field(id), parser, ordinals);
       } else {
-        for_each_ordinal(*segment.field(id), document, [&](uint32_t ordinal) { ordinals.push_back(ordinal); });
+        for_each_ordinal(*segment.field(id), document,
+                         [&](uint32_t ordinal) { ordinals.push_back(ordinal); });
       }
       const size_t tokens = ordinals.size();
       std::ranges::sort(ordinals);
       ordinals.erase(std::ranges::unique(ordinals).begin(), ordinals.end());
       for (const uint32_t ordinal : ordinals) added.push_back({.field = id, .ordinal = ordinal, .count = 1});
-      fields_[id] += {.documents = tokens > 0 ? 1U : 0U, .tokens = is_text ? tokens : ordinals.size(), .postings = ordinals.size()};
+      fields_[id] += {.documents = tokens > 0 ? 1U : 0U,
+                      .tokens = is_text ? tokens : ordinals.size(),
+                      .postings = ordinals.size()};
     }
   }
   std::ranges::sort(added, {}, key_of);
@@ -115,7 +118,8 @@ Deletions::Deletions(const Segment& segment, const Mapping& mapping, const Delet
 
 Deletions::Deletions(const Segment& segment, std::string_view serialized)
     : bits_(take_array<uint32_t>(segment, serialized)),
-      count_(std::transform_reduce(bits_.begin(), bits_.end(), 0U, std::plus(), [](uint32_t word) { return count_ones(word); })),
+      count_(std::transform_reduce(bits_.begin(), bits_.end(), 0U, std::plus(),
+                                   [](uint32_t word) { return count_ones(word); })),
       fields_(take_array<FieldStatistics>(segment, serialized)),
       settled_(std::make_shared<const std::vector<TermCount>>(take_array<TermCount>(segment, serialized))) {
   if (bits_.size() != divide_up(segment.documents(), 32U) || fields_.size() != segment.field_count()) {

@@ -19,7 +19,8 @@ class IndexSettings {
   [[nodiscard]] const nlohmann::json& json() const { return json_; }
   [[nodiscard]] const AnalysisSettings& analysis() const { return analysis_; }
 
-  // The field that a definition such as {"type": "text", "analyzer": "english"} describes, less its sub-fields.
+  // The field that a definition such as {"type": "text", "analyzer": "english"} describes, less its
+  // sub-fields.
   [[nodiscard]] Field make_field(const std::string& name, const nlohmann::json& definition) const;
 
  private:

@@ -86,7 +86,8 @@ class Inversion::Worker {
       if (index + 4 < runs.size()) {
         __builtin_prefetch(&runs[index + 4].shard_starts[shard]);
         const Run& soon = runs[index + 2];
-        for (uint32_t i = soon.shard_starts[shard]; i < soon.shard_starts[shard + 1] && i < soon.shard_starts[shard] + 256; i += 16) {
+        for (uint32_t i = soon.shard_starts[shard];
+             i < soon.shard_starts[shard + 1] && i < soon.shard_starts[shard] + 256; i += 16) {
           __builtin_prefetch(&soon.tokens[i]);
           if (!soon.positions.empty()) __builtin_prefetch(&soon.positions[i]);
         }
@@ -127,8 +128,13 @@ class Inversion::Worker {
 };
 
 Inversion::Inversion(const Mapping& mapping, const Vocabulary& vocabulary, std::span<Run> runs)
-    : vocabulary_(&vocabulary), runs_(runs), first_documents_{0}, shard_firsts_{0}, fields_(mapping.fields().size()) {
-  for (const Run& run : runs) first_documents_.push_back(first_documents_.back() + static_cast<uint32_t>(run.ids.size()));
+    : vocabulary_(&vocabulary),
+      runs_(runs),
+      first_documents_{0},
+      shard_firsts_{0},
+      fields_(mapping.fields().size()) {
+  for (const Run& run : runs)
+    first_documents_.push_back(first_documents_.back() + static_cast<uint32_t>(run.ids.size()));
   for (uint32_t shard = 0; shard < Vocabulary::kShards; ++shard) {
     shard_firsts_.push_back(shard_firsts_.back() + vocabulary.size(shard));
   }
@@ -141,7 +147,8 @@ Inversion::Inversion(const Mapping& mapping, const Vocabulary& vocabulary, std::
 void Inversion::encode_shards(const Mapping& mapping, const ZeroedArray<EncodedTerm>& encoded) {
   std::array<size_t, Vocabulary::kShards> tokens{};
   for (const Run& run : runs_) {
-    for (size_t shard = 0; shard < tokens.size(); ++shard) tokens[shard] += run.shard_starts[shard + 1] - run.shard_starts[shard];
+    for (size_t shard = 0; shard < tokens.size(); ++shard)
+      tokens[shard] += run.shard_starts[shard + 1] - run.shard_starts[shard];
   }
   std::vector<uint32_t> shards;
   for (uint32_t shard = 0; shard < tokens.size(); ++shard) {
@@ -169,14 +176,15 @@ void Inversion::sort_terms(const ZeroedArray<EncodedTerm>& encoded) {
   // Terms without postings sort last, as if of one more field.
   const auto no_field = static_cast<FieldId>(fields_.size());
   const ZeroedArray<SortKey> keys(encoded.size());
-  parallel_each(Vocabulary::kShards, keys.size() < kTermsForThreads ? Vocabulary::kShards : 1, [&](uint32_t shard) {
-    for (uint32_t number = 0; number < vocabulary_->size(shard); ++number) {
-      const TermId id = Vocabulary::id_of(shard, number);
-      keys[place_of(id)] = {.prefix = prefix_of(vocabulary_->text(id)),
-                            .field = encoded[place_of(id)].count > 0 ? vocabulary_->field(id) : no_field,
-                            .id = id};
-    }
-  });
+  parallel_each(
+      Vocabulary::kShards, keys.size() < kTermsForThreads ? Vocabulary::kShards : 1, [&](uint32_t shard) {
+        for (uint32_t number = 0; number < vocabulary_->size(shard); ++number) {
+          const TermId id = Vocabulary::id_of(shard, number);
+          keys[place_of(id)] = {.prefix = prefix_of(vocabulary_->text(id)),
+                                .field = encoded[place_of(id)].count > 0 ? vocabulary_->field(id) : no_field,
+                                .id = id};
+        }
+      });
   const auto before = [&](const SortKey& a, const SortKey& b) {
     if (a.field != b.field) return a.field < b.field;
     if (a.prefix != b.prefix) return a.prefix < b.prefix;
@@ -207,7 +215,8 @@ void Inversion::collect_values(const Mapping& mapping) {
   });
   for (size_t index = 0; index < runs_.size(); ++index) {
     for (Run::FieldValues& each : runs_[index].fields) {
-      fields_[each.field].values.push_back({.first_document = first_documents_[index], .values = std::move(each.values)});
+      fields_[each.field].values.push_back(
+          {.first_document = first_documents_[index], .values = std::move(each.values)});
     }
   }
 }

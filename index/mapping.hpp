@@ -79,7 +79,8 @@ class Mapping {
 
   // Maps a new path by the first template that fits, or else as a bare `type` if there is one, or else by
   // default. `sample` is its first value. Unlike the other changes, it may leave a part done when it throws.
-  void add_dynamic(std::string_view path, ValueKind kind, std::string_view sample, std::string_view type = {});
+  void add_dynamic(std::string_view path, ValueKind kind, std::string_view sample,
+                   std::string_view type = {});
 
  private:
   // A property or sub-field as it was defined, without its children. FieldIds follow their order.

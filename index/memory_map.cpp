@@ -47,7 +47,8 @@ std::span<std::uint32_t> WordArena::allocate(std::size_t words) {
   constexpr std::size_t kFirstBlock = 512;
   constexpr std::size_t kLargestBlock = std::size_t{16} << 20;
   if (words > free_.size()) {
-    const std::size_t doubled = blocks_.empty() ? kFirstBlock : std::min(blocks_.back().size() * 2, kLargestBlock);
+    const std::size_t doubled =
+        blocks_.empty() ? kFirstBlock : std::min(blocks_.back().size() * 2, kLargestBlock);
     free_ = blocks_.emplace_back(std::max(words, doubled)).span();
   }
   const std::span<std::uint32_t> taken = free_.first(words);

@@ -21,7 +21,7 @@ constexpr uint32_t kRangeTerms = 2048;
 
 struct Source {
   const Segment* segment = nullptr;
-  std::span<const uint32_t> deleted;  // A bit for each document, or empty.
+  std::span<const uint32_t> deleted;   // A bit for each document, or empty.
   std::vector<uint32_t> numbers = {};  // Each document's in the result, or kGone.
 };
 
@@ -59,7 +59,8 @@ struct Worker {
       if (number != kGone) {
         documents[kept] = number;
         frequencies[kept++] = frequencies[i];
-        for (uint32_t each = 0; each < count; ++each) positions[kept_positions++] = positions[position + each];
+        for (uint32_t each = 0; each < count; ++each)
+          positions[kept_positions++] = positions[position + each];
       }
       position += count;
     }
@@ -72,7 +73,8 @@ struct Worker {
 // Merges one field, in ranges of terms that threads take separately.
 class FieldMerger {
  public:
-  FieldMerger(std::span<const Source> sources, FieldId id) : sources_(sources), id_(id), ordinals_(sources.size()) {
+  FieldMerger(std::span<const Source> sources, FieldId id)
+      : sources_(sources), id_(id), ordinals_(sources.size()) {
     for (size_t index = 0; index < sources.size(); ++index) {
       const SegmentField* field = field_of(index);
       if (field == nullptr) continue;
@@ -88,7 +90,8 @@ class FieldMerger {
 
   std::vector<EncodedTerm> merge_terms(tbb::enumerable_thread_specific<Worker>& workers) {
     std::vector<std::vector<EncodedTerm>> ranges(cuts_.size() + 1);
-    parallel_in_order(ranges.size(), [&](size_t range) { ranges[range] = merge_range(range, workers.local()); });
+    parallel_in_order(ranges.size(),
+                      [&](size_t range) { ranges[range] = merge_range(range, workers.local()); });
     std::vector<EncodedTerm> terms;
     for (size_t range = 0; range < ranges.size(); ++range) {
       for (size_t index = 0; index < sources_.size(); ++index) {
@@ -122,7 +125,9 @@ class FieldMerger {
   }
 
  private:
-  [[nodiscard]] const SegmentField* field_of(size_t source) const { return sources_[source].segment->field(id_); }
+  [[nodiscard]] const SegmentField* field_of(size_t source) const {
+    return sources_[source].segment->field(id_);
+  }
 
   // A source's first ordinal in a range.
   [[nodiscard]] uint32_t cut(size_t source, size_t range) const {
@@ -143,7 +148,8 @@ class FieldMerger {
     const auto push = [&](size_t source, uint32_t ordinal, uint32_t end) {
       if (ordinal < end) cursors.push({field_of(source)->terms[ordinal], source, ordinal, end});
     };
-    for (size_t index = 0; index < sources_.size(); ++index) push(index, cut(index, range), cut(index, range + 1));
+    for (size_t index = 0; index < sources_.size(); ++index)
+      push(index, cut(index, range), cut(index, range + 1));
 
     std::vector<EncodedTerm> terms;
     while (!cursors.empty()) {

@@ -9,8 +9,6 @@
 namespace warpdex {
 namespace {
 
-constexpr uint32_t kHeaderWords = PostingList::kHeaderWords;
-
 void align(std::vector<uint32_t>& words) {
   words.resize(divide_up<size_t>(words.size(), kListAlignment) * kListAlignment);
 }
@@ -37,13 +35,13 @@ uint32_t append_postings(std::span<const uint32_t> documents, std::span<const ui
   const PostingList shape{nullptr, static_cast<uint32_t>(documents.size())};
   if (!shape.is_all_tail()) align(words);
   const size_t start = words.size();
-  words.resize(start + (shape.is_all_tail() ? 1 : shape.blocks() * kHeaderWords));
+  words.resize(start + (shape.is_all_tail() ? 1 : shape.blocks() * PostingList::kHeaderWords));
   if (!shape.is_all_tail()) align(words);
 
   std::array<uint32_t, kBlockLength> buffer;  // NOLINT(*-member-init): most lists would use only the start.
   uint32_t base = 0;
   for (size_t block = 0; block < shape.blocks(); ++block) {
-    const size_t header = start + block * kHeaderWords;
+    const size_t header = start + block * PostingList::kHeaderWords;
     if (!shape.is_all_tail()) words[header + 1] = static_cast<uint32_t>(words.size() - start);
     const uint32_t last = block_of(documents, block).back();
     DocumentCodec::encode(subtract(block_of(documents, block), base, buffer), bit_width(last - base), words);
@@ -60,13 +58,13 @@ uint32_t append_positions(std::span<const uint32_t> frequencies, std::span<const
                           std::vector<uint32_t>& words) {
   const size_t start = words.size();
   const size_t blocks = divide_up<size_t>(frequencies.size(), kBlockLength);
-  words.resize(start + blocks * kHeaderWords);
+  words.resize(start + blocks * PostingList::kHeaderWords);
   for (size_t block = 0; block < blocks; ++block) {
     const auto counts = block_of(frequencies, block);
     const auto own = positions.first(std::reduce(counts.begin(), counts.end()));
     const uint32_t bits = bits_for(own);
-    words[start + block * kHeaderWords] = bits;
-    words[start + block * kHeaderWords + 1] = static_cast<uint32_t>(words.size() - start);
+    words[start + block * PostingList::kHeaderWords] = bits;
+    words[start + block * PostingList::kHeaderWords + 1] = static_cast<uint32_t>(words.size() - start);
     Packed::encode(own, bits, words);
     positions = positions.subspan(own.size());
   }

@@ -71,7 +71,8 @@ void RunMaker::add_text(const Field& field, FieldId id, std::string_view text, P
   std::array<WordCache::Key, 64> keys;  // NOLINT(*-member-init): each is set before it is read.
   for (size_t first = 0; first < words.size(); first += keys.size()) {
     const auto group = words.subspan(first, std::min(keys.size(), words.size() - first));
-    for (size_t i = 0; i < group.size(); ++i) keys[i] = cache_->key(id, {spelling + group[i].offset, group[i].size});
+    for (size_t i = 0; i < group.size(); ++i)
+      keys[i] = cache_->key(id, {spelling + group[i].offset, group[i].size});
     for (size_t i = 0; i < group.size(); ++i) {
       const TermId term = cache_->find(keys[i], [&] { return add_word(field, id, words_.term(group[i])); });
       // Stop words come too irregularly for a branch.
@@ -89,7 +90,8 @@ void RunMaker::add_text(const Field& field, FieldId id, std::string_view text, P
   for (size_t i = 0; start > 0 && i < kept; ++i) {
     positions[i] = static_cast<uint32_t>(std::min(start + positions[i], kLastPosition));
   }
-  progress.next_position = static_cast<uint32_t>(std::min(start + words_.positions() + field.position_gap, kLastPosition));
+  progress.next_position =
+      static_cast<uint32_t>(std::min(start + words_.positions() + field.position_gap, kLastPosition));
 }
 
 TermId RunMaker::add_value(FieldId id, std::string_view term) {
@@ -97,8 +99,9 @@ TermId RunMaker::add_value(FieldId id, std::string_view term) {
   std::array<char, WordCache::kLongestWord> padded{};
   term.copy(padded.data(), padded.size());
   make_room(1);
-  return terms_[size_++] =
-             term.size() > padded.size() ? add() : cache_->find(cache_->key(id, {padded.data(), term.size()}), add);
+  return terms_[size_++] = term.size() > padded.size()
+                               ? add()
+                               : cache_->find(cache_->key(id, {padded.data(), term.size()}), add);
 }
 
 void RunMaker::group_by_shard(Run& run, bool with_positions) {

@@ -26,8 +26,9 @@ CheckedBytes checked_bytes(std::span<const std::byte> file, const std::filesyste
   std::memcpy(&header, file.data(), sizeof(header));
   if (header.magic != kSegmentMagic) unchecked.fail("it does not start as a segment does");
   if (header.version > kSegmentVersion) {
-    throw IndexTooNewError(std::format("{} has format version {}, and this release reads up to {}: upgrade Warpdex",
-                                       path.string(), header.version, kSegmentVersion));
+    throw IndexTooNewError(
+        std::format("{} has format version {}, and this release reads up to {}: upgrade Warpdex",
+                    path.string(), header.version, kSegmentVersion));
   }
   const uint64_t body = header.checksums_offset;
   if (body < sizeof(header) || body > file.size() || body % kSectionAlignment != 0 ||

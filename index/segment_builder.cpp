@@ -33,7 +33,9 @@ ZeroedArray<SourceAddress> collect_sources(std::span<const Run> runs) {
   std::vector<size_t> firsts = {0};
   for (const Run& run : runs) firsts.push_back(firsts.back() + run.sources.size());
   ZeroedArray<SourceAddress> sources(firsts.back());
-  parallel_each(runs.size(), 16, [&](size_t index) { std::ranges::copy(runs[index].sources, sources.data() + firsts[index]); });
+  parallel_each(runs.size(), 16, [&](size_t index) {
+    std::ranges::copy(runs[index].sources, sources.data() + firsts[index]);
+  });
   return sources;
 }
 
@@ -48,12 +50,14 @@ struct SegmentBuilder::Analysis {
 };
 
 SegmentBuilder::SegmentBuilder(size_t cache_bytes)
-    : vocabulary_(std::make_unique<Vocabulary>()), analysis_(std::make_unique<Analysis>(*vocabulary_, cache_bytes)) {}
+    : vocabulary_(std::make_unique<Vocabulary>()),
+      analysis_(std::make_unique<Analysis>(*vocabulary_, cache_bytes)) {}
 
 SegmentBuilder::~SegmentBuilder() = default;
 
-std::vector<Run> SegmentBuilder::analyze(const Mapping& mapping, const ParsedDocuments& documents, size_t first,
-                                         StringBatchView ids, std::span<const SourceAddress> sources) {
+std::vector<Run> SegmentBuilder::analyze(const Mapping& mapping, const ParsedDocuments& documents,
+                                         size_t first, StringBatchView ids,
+                                         std::span<const SourceAddress> sources) {
   RunMaker& maker = analysis_->makers.local();
   std::vector<Run> runs;
   const size_t run_size = divide_up(ids.size(), divide_up<size_t>(ids.size() + 1, Run::kMostDocuments));
@@ -72,7 +76,8 @@ void SegmentBuilder::append(std::vector<Run> runs) {
     documents_ += run.ids.size();
     tokens_ += run.tokens.size();
     const auto token_bytes = static_cast<double>(run.tokens.size_bytes() + run.positions.size_bytes());
-    run_memory_ += static_cast<size_t>(token_bytes * (1 + kEncodedShareOfTokens)) + run.shard_starts.size_bytes() +
+    run_memory_ += static_cast<size_t>(token_bytes * (1 + kEncodedShareOfTokens)) +
+                   run.shard_starts.size_bytes() +
                    2 * (run.ids.byte_size() + std::span(run.sources).size_bytes());
     for (const Run::FieldValues& each : run.fields) {
       run_memory_ += std::span(each.values).size_bytes();
@@ -90,7 +95,8 @@ size_t SegmentBuilder::peak_memory() const {
 }
 
 double SegmentBuilder::fullness() const {
-  return std::max({static_cast<double>(documents_) / kSegmentDocumentLimit, static_cast<double>(tokens_) / kMostTokens,
+  return std::max({static_cast<double>(documents_) / kSegmentDocumentLimit,
+                   static_cast<double>(tokens_) / kMostTokens,
                    static_cast<double>(vocabulary_->size()) / kMostTerms});
 }
 
@@ -121,8 +127,9 @@ std::vector<BuiltSegment> SegmentBuilder::finish(const Mapping& mapping, const N
     StringTableContents ids = collect_ids(runs);
     const ZeroedArray<SourceAddress> sources = collect_sources(runs);
     end_phase("ids");
-    segments.push_back({.segment = write_segment(mapping, ids, sources.span(), inversion.take_fields(), next_path()),
-                        .superseded = std::move(ids.repeated)});
+    segments.push_back(
+        {.segment = write_segment(mapping, ids, sources.span(), inversion.take_fields(), next_path()),
+         .superseded = std::move(ids.repeated)});
     end_phase("write");
   }
   return segments;

@@ -146,7 +146,9 @@ class FieldSections {
       record.position_offsets = layout.add(position_offsets_);
       record.positions = add_lists(
           layout, position_words_, [this](uint32_t ordinal) { return position_offsets_[ordinal]; },
-          [](const EncodedTerm& term) { return std::span(term.words + term.posting_words, term.position_words); });
+          [](const EncodedTerm& term) {
+            return std::span(term.words + term.posting_words, term.position_words);
+          });
     }
     record.norms = layout.add(values_.norms);
     record.present = layout.add(values_.present);
@@ -158,14 +160,19 @@ class FieldSections {
  private:
   template <class OffsetOf, class WordsOf>
   Section add_lists(Layout& layout, uint64_t words, OffsetOf offset_of, WordsOf words_of) const {
-    return layout.add((words + kReadAheadWords) * sizeof(uint32_t), [=, this](const Window& window, uint64_t start) {
-      const auto place = [&](uint32_t ordinal) { return start + uint64_t{offset_of(ordinal)} * sizeof(uint32_t); };
-      const uint32_t count = strings_.size();
-      const uint32_t after = partition_point(0, count, [&](uint32_t each) { return place(each) <= window.offset; });
-      for (uint32_t ordinal = std::max(after, 1U) - 1; ordinal < count && place(ordinal) < window.end(); ++ordinal) {
-        window.put(place(ordinal), std::as_bytes(words_of(terms_[ordinal])));
-      }
-    });
+    return layout.add(
+        (words + kReadAheadWords) * sizeof(uint32_t), [=, this](const Window& window, uint64_t start) {
+          const auto place = [&](uint32_t ordinal) {
+            return start + uint64_t{offset_of(ordinal)} * sizeof(uint32_t);
+          };
+          const uint32_t count = strings_.size();
+          const uint32_t after =
+              partition_point(0, count, [&](uint32_t each) { return place(each) <= window.offset; });
+          for (uint32_t ordinal = std::max(after, 1U) - 1; ordinal < count && place(ordinal) < window.end();
+               ++ordinal) {
+            window.put(place(ordinal), std::as_bytes(words_of(terms_[ordinal])));
+          }
+        });
   }
 
   std::span<const EncodedTerm> terms_;
@@ -183,7 +190,8 @@ class FieldSections {
 
 std::shared_ptr<const Segment> write_segment(const Mapping& mapping, const StringTableContents& ids,
                                              std::span<const SourceAddress> sources,
-                                             std::vector<FieldContents> fields, const std::filesystem::path& path) {
+                                             std::vector<FieldContents> fields,
+                                             const std::filesystem::path& path) {
   std::vector<FieldId> present;
   for (FieldId id = 0; id < fields.size(); ++id) {
     if (!fields[id].values.empty()) present.push_back(id);

@@ -23,7 +23,8 @@ struct FieldContents {
 // written there and synced, though its folder is not; without one it stays in memory.
 std::shared_ptr<const Segment> write_segment(const Mapping& mapping, const StringTableContents& ids,
                                              std::span<const SourceAddress> sources,
-                                             std::vector<FieldContents> fields, const std::filesystem::path& path);
+                                             std::vector<FieldContents> fields,
+                                             const std::filesystem::path& path);
 
 // Gives a segment that is in memory a file, with the same document numbers and ordinals.
 std::shared_ptr<const Segment> save_segment(const Segment& segment, const std::filesystem::path& path);

@@ -13,7 +13,8 @@ namespace warpdex {
 // The same bytes come out for any number of threads.
 struct StringTableContents {
   // `pieces` together are the strings. Each is asked for twice, on any thread.
-  StringTableContents(size_t pieces, const std::function<void(size_t, std::vector<std::string_view>&)>& piece);
+  StringTableContents(size_t pieces,
+                      const std::function<void(size_t, std::vector<std::string_view>&)>& piece);
 
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(offsets.size() - 1); }
   std::string_view operator[](uint32_t number) const {

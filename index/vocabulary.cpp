@@ -41,8 +41,10 @@ TermId Vocabulary::add(FieldId field, std::string_view term) {
   }
   const auto number = static_cast<uint32_t>(shard.terms.size());
   if (number == kNumberMask) throw InputError("a segment is past the limit of 2^28 distinct terms");
-  shard.terms.push_back(
-      {.start = shard.bytes.size(), .field = field, .size = static_cast<uint32_t>(term.size()), .hash = hash});
+  shard.terms.push_back({.start = shard.bytes.size(),
+                         .field = field,
+                         .size = static_cast<uint32_t>(term.size()),
+                         .hash = hash});
   shard.bytes += term;
   shard.slots[place] = tag_of(hash) | (number + 1);
   return id_of(index, number);

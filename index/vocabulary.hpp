@@ -30,7 +30,9 @@ class Vocabulary {
   TermId add(FieldId field, std::string_view term);
 
   // The rest is for when nothing is being added.
-  [[nodiscard]] uint32_t size(uint32_t shard) const { return static_cast<uint32_t>(shards_[shard].terms.size()); }
+  [[nodiscard]] uint32_t size(uint32_t shard) const {
+    return static_cast<uint32_t>(shards_[shard].terms.size());
+  }
   [[nodiscard]] FieldId field(TermId id) const { return shards_[shard_of(id)].terms[number_of(id)].field; }
   [[nodiscard]] std::string_view text(TermId id) const { return shards_[shard_of(id)].text(number_of(id)); }
   [[nodiscard]] size_t size() const;

@@ -53,8 +53,8 @@ class WordCache {
       Entry& entry = entries_[key.home ^ probe];
       const uint32_t state = std::atomic_ref(entry.state).load(std::memory_order_acquire);
       if (state >= kReady) [[likely]] {
-        if (((entry.bytes[0] ^ key.bytes[0]) | (entry.bytes[1] ^ key.bytes[1]) | (entry.bytes[2] ^ key.bytes[2]) |
-             (entry.field_and_size ^ key.field_and_size)) == 0) [[likely]] {
+        if (((entry.bytes[0] ^ key.bytes[0]) | (entry.bytes[1] ^ key.bytes[1]) |
+             (entry.bytes[2] ^ key.bytes[2]) | (entry.field_and_size ^ key.field_and_size)) == 0) [[likely]] {
           return state - kReady;
         }
       } else if (state == kEmpty) {
@@ -80,7 +80,8 @@ class WordCache {
   static constexpr auto kMasks = [] {
     std::array<std::array<uint64_t, 3>, kLongestWord + 2> masks{};
     for (size_t size = 0; size < masks.size(); ++size) {
-      for (size_t i = 0; i < std::min(size, kLongestWord); ++i) masks[size][i / 8] |= uint64_t{0xFF} << i % 8 * 8;
+      for (size_t i = 0; i < std::min(size, kLongestWord); ++i)
+        masks[size][i / 8] |= uint64_t{0xFF} << i % 8 * 8;
     }
     return masks;
   }();
@@ -88,7 +89,8 @@ class WordCache {
   static TermId store(Entry& entry, const Key& key, TermId id) {
     const std::atomic_ref state(entry.state);
     uint32_t expected = kEmpty;
-    if ((key.field_and_size & 0xFF) <= kLongestWord && state.compare_exchange_strong(expected, kBeingWritten)) {
+    if ((key.field_and_size & 0xFF) <= kLongestWord &&
+        state.compare_exchange_strong(expected, kBeingWritten)) {
       entry.bytes = key.bytes;
       entry.field_and_size = key.field_and_size;
       state.store(id + kReady, std::memory_order_release);

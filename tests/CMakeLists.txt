@@ -2,12 +2,12 @@ find_package(Catch2 3 CONFIG REQUIRED)
 
 warpdex_sources(test_sources .)
 add_executable(warpdex_tests ${test_sources})
+warpdex_compile_by_folder(warpdex_tests)
 target_link_libraries(warpdex_tests PRIVATE warpdex_http warpdex warpdex_internal Catch2::Catch2WithMain)
 target_compile_options(warpdex_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 set_target_properties(warpdex_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(warpdex_tests warpdex_cli) # Tests run the program.
-set_source_files_properties(conformance/collection.cpp PROPERTIES COMPILE_DEFINITIONS
-                                                                  WARPDEX_CMAKE_MANUAL="${CMAKE_ROOT}/Help")
+target_compile_definitions(warpdex_tests PRIVATE WARPDEX_CMAKE_MANUAL="${CMAKE_ROOT}/Help")
 
 include(Catch)
 catch_discover_tests(warpdex_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)

@@ -21,8 +21,8 @@ using Catch::Matchers::WithinRel;
 
 constexpr double kScoreTolerance = 1e-5;
 
-using Ranking = std::vector<std::pair<float, std::string>>;
-using Run = std::map<std::string, Ranking>;
+using ScoredIds = std::vector<std::pair<float, std::string>>;
+using Run = std::map<std::string, ScoredIds>;
 using Relevant = std::set<std::string>;
 
 // In trec_eval's order: by falling score, then by falling id.
@@ -36,7 +36,7 @@ Run read_run(const std::string& text) {
   return run;
 }
 
-double average_precision(const Ranking& ranking, const Relevant& relevant) {
+double average_precision(const ScoredIds& ranking, const Relevant& relevant) {
   double found = 0;
   double sum = 0;
   for (size_t rank = 0; rank < ranking.size(); ++rank) {
@@ -46,7 +46,7 @@ double average_precision(const Ranking& ranking, const Relevant& relevant) {
 }
 
 // For judgments of one grade.
-double ndcg_at_10(const Ranking& ranking, const Relevant& relevant) {
+double ndcg_at_10(const ScoredIds& ranking, const Relevant& relevant) {
   double gain = 0;
   double best = 0;
   for (size_t rank = 0; rank < 10; ++rank) {
@@ -59,7 +59,7 @@ double ndcg_at_10(const Ranking& ranking, const Relevant& relevant) {
 struct Collection {
   std::string name;
   uint64_t tokens;
-  double (*measure)(const Ranking&, const Relevant&);
+  double (*measure)(const ScoredIds&, const Relevant&);
   double published;
 };
 
@@ -84,12 +84,12 @@ void compare_with_lucene(const Collection& collection, Run& run) {
   const Run lucene = read_run(read_file(data_path(collection.name + "/lucene-top10.run")));
   REQUIRE(lucene.size() > 50);
   for (const auto& [query, wanted] : lucene) {
-    const Ranking& ours = run[query];
+    const ScoredIds& ours = run[query];
     REQUIRE(ours.size() >= wanted.size());
     for (size_t rank = 0; rank < wanted.size(); ++rank) {
       const auto& [score, id] = wanted[rank];
       INFO("query " << query << ", document " << id);
-      const auto same = std::ranges::find(ours, id, &Ranking::value_type::second);
+      const auto same = std::ranges::find(ours, id, &ScoredIds::value_type::second);
       REQUIRE(same != ours.end());
       REQUIRE_THAT(same->first, WithinRel(double{score}, kScoreTolerance));
       REQUIRE_THAT(ours[rank].first, WithinRel(double{score}, kScoreTolerance));
