@@ -1,8 +1,12 @@
 // Times one kind of request against Warpdex or OpenSearch on loopback, with files from make_passages.
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <format>
 #include <fstream>
+#include <future>
 #include <iostream>
+#include <thread>
 
 #include "bench/http/load.hpp"
 #include "query/language/json_text.hpp"
@@ -24,6 +28,7 @@ struct Options {
   size_t lines = 1'000'000;
   size_t group = 1;
   double rate = 0;
+  int server = 0;
   bool lean = false;
   bool create = false;
   Load load;
@@ -56,6 +61,22 @@ std::string request_for(const Options& options, std::span<const std::string> lin
   return http_request("POST", std::format("/{}/_{}", options.index, options.kind), body);
 }
 
+struct CpuSeconds {
+  double user = 0;
+  double kernel = 0;
+};
+
+CpuSeconds cpu_seconds_of(int process) {
+  std::ifstream status(std::format("/proc/{}/stat", process));
+  status.ignore(100, ')');
+  std::string skipped;
+  for (int column = 3; column < 14; ++column) status >> skipped;
+  CpuSeconds ticks;
+  status >> ticks.user >> ticks.kernel;
+  const auto rate = static_cast<double>(sysconf(_SC_CLK_TCK));
+  return {.user = ticks.user / rate, .kernel = ticks.kernel / rate};
+}
+
 void run(Options& options) {
   Load& load = options.load;
   if (options.kind == "search") options.group = 1;
@@ -79,13 +100,26 @@ void run(Options& options) {
                   : options.kind == "batch" ? R"("ids":[[)"
                                             : R"("hits":[)";
   load.requests_per_second = options.rate / static_cast<double>(options.group);
+  auto after_warm_up = std::async(std::launch::async, [&] {
+    std::this_thread::sleep_for(load.warm_up);
+    return cpu_seconds_of(options.server);
+  });
   const Measurement measured = measure(load);
+  const CpuSeconds after = cpu_seconds_of(options.server);
+  const CpuSeconds before = after_warm_up.get();
   const std::vector<float>& times = measured.milliseconds;
   if (times.empty()) throw std::runtime_error("no request was answered after the warm-up");
-  std::cout << std::format("{:9.0f} {}/s over {:.1f} s; median {:.2f} ms, p99 {:.2f} ms; {} refused\n",
-                           static_cast<double>(times.size() * options.group) / measured.seconds,
-                           options.kind == "bulk" ? "documents" : "queries", measured.seconds,
-                           times[times.size() / 2], times[times.size() * 99 / 100], measured.refused);
+  const auto items = static_cast<double>(times.size() * options.group);
+  std::cout << std::format("{:8.0f} {}/s over {:.1f} s; median {:.2f} ms, p99 {:.2f} ms; {} refused",
+                           items / measured.seconds, options.kind == "bulk" ? "documents" : "queries",
+                           measured.seconds, times[times.size() / 2], times[times.size() * 99 / 100],
+                           measured.refused);
+  if (options.server != 0) {
+    std::cout << std::format("; the server's CPU for each {:.1f} us, and {:.1f} in the kernel",
+                             (after.user - before.user) / items * 1e6,
+                             (after.kernel - before.kernel) / items * 1e6);
+  }
+  std::cout << '\n';
 }
 
 }  // namespace
@@ -102,6 +136,7 @@ int main(int argc, char** argv) try {
       ->required()
       ->check(CLI::ExistingFile);
   app.add_option("--port", options.load.port)->required();
+  app.add_option("--server-pid", options.server, "The process whose CPU time is reported");
   app.add_option("--index", options.index);
   app.add_option("--field", options.field, "The field that searches match");
   app.add_option("--lines", options.lines, "How much of the file to use");
