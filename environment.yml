@@ -22,6 +22,7 @@ dependencies:
   - tbb-devel=2023
   - libhwy=1.4
   - xxhash=0.8
+  - lz4-c=1.10
   - zstd=1.5
   - zlib=1.3
   - openssl=3

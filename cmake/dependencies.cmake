@@ -2,6 +2,7 @@ find_package(CUDAToolkit REQUIRED)
 find_package(Threads REQUIRED)
 find_package(zstd CONFIG REQUIRED) # httplib's package looks for this target, so it comes first.
 find_package(ZLIB REQUIRED)
+find_library(WARPDEX_LZ4 lz4 REQUIRED)
 find_package(httplib CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
@@ -21,6 +22,7 @@ target_link_libraries(
             Threads::Threads
             zstd::libzstd_shared
             ZLIB::ZLIB
+            ${WARPDEX_LZ4}
             nlohmann_json::nlohmann_json
             simdjson::simdjson
             ICU::uc

@@ -1,8 +1,8 @@
 // Documents' sources, in compressed batches that are one database value each.
 //
 // A source's address is its batch's number over its place in the batch. Segments hold addresses, so a merge
-// moves no source. A batch is one zstd frame of a StringBatch: a count, where each string ends (4 bytes
-// each), and the strings.
+// moves no source. A batch is a StringBatch: a count and where each string ends (4 bytes each), then the
+// strings as one LZ4 block. A search reads one source from each of many batches, and LZ4 can stop at its end.
 #pragma once
 
 #include <span>
