@@ -41,8 +41,8 @@ void refuse(WriteResult& result, WriteResult::Outcome outcome, std::string reaso
 
 }  // namespace
 
-Commit::Commit(const Database& database, const IndexView& base, size_t writes)
-    : database_(database), base_(base), revision_(database, base.snapshot(), writes) {}
+Commit::Commit(const Database& database, const IndexView& base, std::span<const std::string_view> ids)
+    : database_(database), base_(base), revision_(database, base.snapshot(), ids) {}
 
 void Commit::resolve(const Write& write, WriteResult& result) {
   try {

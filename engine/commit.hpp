@@ -14,7 +14,8 @@ namespace warpdex {
 // For one thread, though it uses others for a large group.
 class Commit {
  public:
-  Commit(const Database& database, const IndexView& base, size_t writes);
+  // `ids` are those of the results that `resolve` will be given.
+  Commit(const Database& database, const IndexView& base, std::span<const std::string_view> ids);
 
   // Fills in `result`, which must stay where it is until `write` has returned.
   void resolve(const Write& write, WriteResult& result);

@@ -21,7 +21,7 @@ struct GroupCommit::Group {
     std::span<WriteResult> results;
   };
   std::vector<Member> members;
-  size_t writes = 0;
+
   size_t bytes = 0;
   std::promise<void> finish;
   std::shared_future<void> finished = finish.get_future().share();
@@ -42,7 +42,7 @@ std::vector<WriteResult> GroupCommit::write(std::span<const Write> writes) {
   if (leads) open_ = std::make_shared<Group>();
   const std::shared_ptr<Group> group = open_;
   group->members.push_back({.writes = writes, .results = results});
-  group->writes += writes.size();
+
   group->bytes += bytes;
   lock.unlock();
 
@@ -73,7 +73,11 @@ void GroupCommit::lead(const std::shared_ptr<Group>& group) {
 void GroupCommit::commit(const Group& group) {
   if (log_is_in_doubt_) retract();
   const auto base = head_.view();
-  Commit commit(head_.database(), *base, group.writes);
+  std::vector<std::string_view> ids;
+  for (const Group::Member& member : group.members) {
+    for (const WriteResult& result : member.results) ids.emplace_back(result.id);
+  }
+  Commit commit(head_.database(), *base, ids);
   for (const auto& [writes, results] : group.members) {
     for (size_t index = 0; index < writes.size(); ++index) commit.resolve(writes[index], results[index]);
   }

@@ -44,8 +44,8 @@ LiveIndex::~LiveIndex() { close(); }
 std::shared_ptr<const IndexView> LiveIndex::view() const { return head_->view(); }
 
 std::shared_lock<std::shared_mutex> LiveIndex::use_writer() const {
-  if (closed_)
-    throw ClosedError();  // Also before the lock, or new callers could keep `close` waiting forever.
+  // Also before the lock, or new callers could keep `close` waiting forever.
+  if (closed_) throw ClosedError();
   std::shared_lock lock(closing_);
   if (closed_) throw ClosedError();
   if (!writer_) throw ReadOnlyError(std::format("index [{}] was opened read-only", name_));

@@ -7,13 +7,12 @@
 
 namespace warpdex {
 
-Revision::Revision(const Database& database, const Snapshot& base, size_t expected_ids)
-    : database_(database), base_(base), entries_(expected_ids), batch_(base.shared_mapping()) {}
-
-Revision::Entry& Revision::place_of(std::string_view id) {
-  const auto [entry, is_new] = entries_.try_emplace(id);
-  if (is_new) entry->second.row = base_.find(id);
-  return entry->second;
+Revision::Revision(const Database& database, const Snapshot& base, std::span<const std::string_view> ids)
+    : database_(database), base_(base), entries_(ids.size(), &entry_memory_), batch_(base.shared_mapping()) {
+  constexpr size_t kIdsInTask = 512;  // An id costs a cache miss in every segment.
+  std::vector<std::optional<uint32_t>> rows(ids.size());
+  parallel_each(ids.size(), kIdsInTask, [&](size_t index) { rows[index] = base.find(ids[index]); });
+  for (size_t index = 0; index < ids.size(); ++index) entries_[ids[index]].row = rows[index];
 }
 
 void Revision::vacate(Entry& entry) {
@@ -22,7 +21,7 @@ void Revision::vacate(Entry& entry) {
 }
 
 void Revision::add(std::string_view id, std::string_view source) {
-  Entry& entry = place_of(id);
+  Entry& entry = entries_.at(id);
   batch_.add(id, source);
   vacate(entry);
   if (entry.last_addition) superseded_.push_back(*entry.last_addition);
@@ -31,7 +30,7 @@ void Revision::add(std::string_view id, std::string_view source) {
 }
 
 void Revision::remove(std::string_view id) {
-  Entry& entry = place_of(id);
+  Entry& entry = entries_.at(id);
   if (entry.addition) removed_additions_.push_back(id);
   vacate(entry);
 }

@@ -1,6 +1,7 @@
 // Additions and deletions on their way from one snapshot to the next, for new writes and for replayed ones.
 #pragma once
 
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -22,9 +23,10 @@ class Revision {
     std::optional<uint32_t> addition;  // Counted from 0.
   };
 
-  Revision(const Database& database, const Snapshot& base, size_t expected_ids);
+  // `ids` are all that the other members will be given, and may repeat.
+  Revision(const Database& database, const Snapshot& base, std::span<const std::string_view> ids);
 
-  const Place& find(std::string_view id) { return place_of(id); }
+  [[nodiscard]] const Place& find(std::string_view id) const { return entries_.at(id); }
 
   // Replaces any document that has the id. Throws InputError for a bad one, and then nothing has changed.
   void add(std::string_view id, std::string_view source);
@@ -44,13 +46,13 @@ class Revision {
     std::optional<uint32_t> last_addition;  // Even if it was removed since.
   };
 
-  Entry& place_of(std::string_view id);
   void vacate(Entry& entry);
   [[nodiscard]] LiveSegment new_segment(std::span<const SourceAddress> addresses) const;
 
   const Database& database_;
   const Snapshot& base_;
-  std::unordered_map<std::string_view, Entry> entries_;
+  std::pmr::monotonic_buffer_resource entry_memory_;
+  std::pmr::unordered_map<std::string_view, Entry> entries_;
   DocumentBatch batch_;
   StringBatch sources_;
   std::vector<uint32_t> deleted_rows_;

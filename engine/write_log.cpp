@@ -61,7 +61,9 @@ LogExtent replay_log(const Database& database, const Manifest& manifest,
   });
   if (ids.empty()) return extent;
 
-  Revision revision(database, *snapshot, ids.size());
+  std::vector<std::string_view> listed(ids.size());
+  for (size_t index = 0; index < ids.size(); ++index) listed[index] = ids[index];
+  Revision revision(database, *snapshot, listed);
   for (size_t index = 0; index < ids.size(); ++index) {
     try {
       if (changes[index] == kDeletion) {
