@@ -16,8 +16,8 @@
 namespace warpdex {
 namespace {
 
-// Enough to fill a GPU, at under 300 MB for a chunk's arrays and text.
-constexpr size_t kHitsInChunk = 4'000'000;
+// Enough to fill a GPU, at about 50 MB for a chunk's arrays and text.
+constexpr size_t kHitsInChunk = 1'000'000;
 constexpr size_t kQueriesInChunk = 65'536;
 
 struct Chunk {

@@ -123,6 +123,10 @@ void add_serve_command(CLI::App& app) {
   command.add_option("--backup-dir", options.backup_folder, "Where _backup puts its copies")
       ->type_name("FOLDER");
   command
+      .add_option("--max-batches", options.most_batches,
+                  "Batches of searches that run at a time (default: to suit the device)")
+      ->check(CLI::Range(1, 4096).description(""));
+  command
       .add_option("--max-waiting", options.most_waiting,
                   "Search requests that may queue before the next gets a 429")
       ->check(CLI::Range(1, 1'000'000).description(""))

@@ -25,7 +25,8 @@ Node::Node(ServerOptions server_options, const Transport& its_transport)
       transport(its_transport),
       has_gpu(options.device.device != Device::kCpu && gpu_count() > 0),
       searcher(options.device),
-      batcher(lanes(options.device, has_gpu), options.most_waiting),
+      batcher(options.most_batches > 0 ? options.most_batches : lanes(options.device, has_gpu),
+              options.most_waiting),
       catalog(options.path, {.writable = !options.read_only,
                              .warm_up = [this](const Snapshot& snapshot) { searcher.warm_up(snapshot); },
                              .report = log_error}) {}

@@ -18,7 +18,7 @@ SourceFilter source_filter_of(const HttpRequest& request) {
   for (const auto& [name, value] : request.parameters) {
     if (name.starts_with("_source")) std::ignore = add_search_parameter(body, name, value);
   }
-  return body.contains("_source") ? parse_source_filter(body["_source"]) : SourceFilter{};
+  return body.empty() ? SourceFilter{} : parse_search(Mapping(), body).source;
 }
 
 void append_stored(std::string& out, const IndexView& view, Row row, const SourceFilter& filter) {

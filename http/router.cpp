@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <ranges>
 
 namespace warpdex {
 namespace {
@@ -90,18 +91,16 @@ bool match_path(std::string_view pattern, HttpRequest& request) {
 }  // namespace
 
 bool has_word(std::string_view words, std::string_view word) {
-  const std::vector<std::string_view> each = split(words, ' ');
-  return std::ranges::find(each, word) != each.end();
+  const auto is_it = [&](const auto& each) { return std::string_view(each.begin(), each.end()) == word; };
+  return !word.empty() && std::ranges::any_of(std::views::split(words, ' '), is_it);
 }
 
 bool is_common_parameter(std::string_view name) {
   return has_word(
       "pretty human error_trace filter_path timeout master_timeout cluster_manager_timeout local refresh "
-      "realtime "
-      "routing preference wait_for_active_shards retry_on_conflict ignore_unavailable allow_no_indices "
-      "expand_wildcards search_type max_concurrent_searches max_concurrent_shard_requests "
-      "pre_filter_shard_size "
-      "ccs_minimize_roundtrips",
+      "realtime routing preference wait_for_active_shards retry_on_conflict ignore_unavailable "
+      "allow_no_indices expand_wildcards search_type max_concurrent_searches max_concurrent_shard_requests "
+      "pre_filter_shard_size ccs_minimize_roundtrips",
       name);
 }
 

@@ -18,6 +18,7 @@ struct ServerOptions {
   DeviceOptions device;
   std::vector<std::string> api_keys;
   std::filesystem::path backup_folder;  // Empty to refuse backups.
+  size_t most_batches = 0;              // That run at a time; 0 for what suits the device.
   size_t most_waiting = 1024;           // Search requests in the queue, before 429s begin.
   bool read_only = false;
   bool elastic_clients = false;

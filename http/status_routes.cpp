@@ -11,9 +11,9 @@ namespace {
 
 using Json = nlohmann::json;
 
+// Yellow when the GPU was lost; red when an index does not open or take writes.
 struct Condition {
-  std::string status =
-      "green";  // Yellow when the GPU was lost; red when an index does not open or take writes.
+  std::string status = "green";
   std::vector<std::string> problems;
 };
 

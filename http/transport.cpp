@@ -251,7 +251,7 @@ class Transport::Listener final : public httplib::Server {
                                     limits::kBodyBytesInFlight)),
              response);
     } else {
-      refuse(unreadable(response.status), response);
+      response.status = std::max(response.status, 400);  // For the error handler: httplib may clear a body.
     }
   }
 

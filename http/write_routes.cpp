@@ -107,7 +107,8 @@ HttpResponse delete_by_query(Node& node, const HttpRequest& request) {
     body.erase(name);
   }
   for (const auto& member : body.items()) {
-    if (member.key() != "query" && member.key() != "min_score" && !member.key().starts_with("_q")) {
+    const bool is_from_url = member.key() == "?q";
+    if (member.key() != "query" && member.key() != "min_score" && !is_from_url) {
       throw ParsingError(std::format("[{}] is not supported in a _delete_by_query", member.key()));
     }
   }

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # What the server's benchmarks share. They set $folder, where the indexes go, before they source it.
+folder=${folder:?}
 build=${BUILD:-$(dirname "${BASH_SOURCE[0]}")/../../build}
-trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "${folder:?}"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$folder"' EXIT
 
 # call METHOD PATH: prints the answer of the server at $port, with its head.
 call() {

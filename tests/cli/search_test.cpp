@@ -84,9 +84,9 @@ TEST_CASE_METHOD(SmallIndex, "Query files are read as people save them", "[cli]"
   CHECK(pairs(R"({"_id":7,"text":"fox"})") == "7:a ");
   CHECK(pairs("").empty());
   CHECK(pairs("my query\tcat") == "my%20query:c%20d%1B[2J ");
-  CHECK_THAT(pairs("q1\tfox\nno tab\n"), ContainsSubstring("queries:2"));
-  CHECK_THAT(pairs("{\"text\":\"fox\"}\n{\"words\":\"dog\"}\n"), ContainsSubstring("queries:2"));
-  CHECK_THAT(pairs("fox\ncaf\xE9\n"), ContainsSubstring("queries:2") && ContainsSubstring("UTF-8"));
+  CHECK_THAT(pairs("q1\tfox\nno tab\n"), ContainsSubstring("queries, line 2"));
+  CHECK_THAT(pairs("{\"text\":\"fox\"}\n{\"words\":\"dog\"}\n"), ContainsSubstring("queries, line 2"));
+  CHECK_THAT(pairs("fox\ncaf\xE9\n"), ContainsSubstring("queries, line 2") && ContainsSubstring("UTF-8"));
 }
 
 TEST_CASE_METHOD(SmallIndex, "A run can leave out the query itself and judged documents", "[cli]") {
@@ -133,11 +133,11 @@ TEST_CASE("A run streams: three times the queries take no more memory", "[cli]")
   const auto peak_for = [&](size_t queries) {
     const Outcome outcome =
         run_program({"search", folder / "index", "--queries", "-", "--run", "/dev/null", "--device", "cpu"},
-                    lines("x\n", queries));
+                    lines("q\tx\n", queries));
     CHECK_THAT(outcome.err, ContainsSubstring(std::to_string(queries * 1000) + " hits"));
     return outcome.peak_memory;
   };
-  CHECK(peak_for(36'000) < peak_for(12'000) * 5 / 4);
+  CHECK(peak_for(12'000) < peak_for(4'000) * 5 / 4);
 }
 
 }  // namespace warpdex::testing

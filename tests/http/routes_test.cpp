@@ -2,6 +2,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <csignal>
 #include <future>
+#include <warpdex/limits.hpp>
 
 #include "tests/support/server.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -170,6 +171,32 @@ TEST_CASE_METHOD(Pets, "Concurrent clients each get their own answer", "[http]")
     clients.push_back(std::async(std::launch::async, ask, "cat", "c"));
   }
   for (auto& client : clients) CHECK(client.get() == 20);
+}
+
+TEST_CASE_METHOD(Pets, "Overload is a 429 that says when to retry, and passes", "[http]") {
+  HttpClient client(server.port());
+  for (size_t scroll = 0; scroll < limits::kScrolls; ++scroll) {
+    REQUIRE(client.call("GET /pets/_search?scroll=1m&size=1").status == 200);
+  }
+  const Reply refused = client.call("GET /pets/_search?scroll=1m");
+  CHECK(refused.status == 429);
+  CHECK_THAT(refused.head, ContainsSubstring("Retry-After: 1"));
+  CHECK(client.call("DELETE /_search/scroll/_all").at("/num_freed") == limits::kScrolls);
+  CHECK(client.call("GET /pets/_search?scroll=1m").status == 200);
+}
+
+TEST_CASE_METHOD(Pets, "A total is exact up to 10,000, and never overstated", "[http]") {
+  std::string body;
+  for (int added = 0; added < 9998; ++added) body += "{\"index\":{}}\n{\"text\":\"red\"}\n";
+  REQUIRE(server.call("POST /pets/_bulk", body).at("/errors") == false);
+  const auto total_of = [&](const std::string& options) {
+    return server.call("GET /pets/_search" + options).at("/hits/total").dump();
+  };
+  CHECK(total_of("?q=red") == R"({"relation":"eq","value":10000})");
+  CHECK(total_of("") == R"({"relation":"gte","value":10000})");
+  CHECK(total_of("?track_total_hits=true") == R"({"relation":"eq","value":10001})");
+  REQUIRE(server.call("DELETE /pets/_doc/a").status == 200);
+  CHECK(total_of("?q=red") == R"({"relation":"eq","value":9999})");
 }
 
 TEST_CASE_METHOD(Pets, "A scroll reads the index as it was, whatever happens to it", "[http]") {
