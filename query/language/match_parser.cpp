@@ -26,15 +26,16 @@ MatchOptions read_match_options(const QueryContext& context, JsonOptions& option
   read_shared_options(context, options, match);
   match.all_words = options.choice("operator", {"or", "and"}) == 1;
   match.slop = options.count("slop").value_or(0);
+  match.minimum_should_match = options.text("minimum_should_match");
   const Fuzziness fuzziness =
       read_fuzziness(options, "prefix_length", "max_expansions", "fuzzy_transpositions");
   match.prefix_expansions = fuzziness.expansions;
-  std::optional<std::string> minimum = options.text("minimum_should_match");
-  if (type == Type::kWords || type == Type::kWordsThenPrefix) match.minimum_should_match = std::move(minimum);
-  if (options.find("fuzziness") != nullptr) {
-    if (type == Type::kPhrase || type == Type::kPhrasePrefix)
-      options.refuse("fuzziness", "does not apply to phrases");
-    match.fuzziness = fuzziness;
+  if (options.find("fuzziness") != nullptr) match.fuzziness = fuzziness;
+
+  if (type == Type::kWords || type == Type::kWordsThenPrefix) {
+    if (match.slop > 0) options.refuse("slop", "applies only to phrases");
+  } else if (match.fuzziness || match.minimum_should_match) {
+    options.refuse(match.fuzziness ? "fuzziness" : "minimum_should_match", "does not apply to phrases");
   }
   return match;
 }

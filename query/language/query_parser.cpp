@@ -44,7 +44,7 @@ Query read_range(const FieldQueries& field, JsonOptions& options) {
   const auto lower = read_range_end(options, "gte", "gt", "from", "include_lower");
   const auto upper = read_range_end(options, "lte", "lt", "to", "include_upper");
   options.choice("time_zone", {"utc", "z", "+00:00"});
-  options.ignore({"relation"});
+  options.choice("relation", {"intersects", "within", "contains"});  // All the same for single values.
   const std::optional<std::string> format = options.text("format");
   if (!format) return field.range(lower, upper);
   const DateFormat date_format(*format);
@@ -69,7 +69,9 @@ class ClauseReader {
 
   Query read(const json& clause, size_t depth) {
     check_query_depth(depth);
-    const auto& [kind, body] = only_member(clause, "query", "kind of query");
+    const auto& member = only_member(clause, "query", "kind of query");
+    const std::string& kind = member.first;
+    const json& body = member.second;
     if (kind == "match" || kind == "match_phrase" || kind == "match_phrase_prefix" ||
         kind == "match_bool_prefix") {
       return read_on_field(kind, body, "query",

@@ -20,11 +20,6 @@ struct Clause {
 };
 using Role = Clause::Role;
 
-// The Boolean query that `query` is, unless a boost wraps it.
-BoolQuery* as_plain_bool(Query& query) {
-  return query.boost == 1 ? std::get_if<BoolQuery>(&query.node) : nullptr;
-}
-
 Query combine(std::vector<Clause> clauses) {
   BoolQuery group;
   for (auto& [query, role] : clauses) {
@@ -112,7 +107,8 @@ class Parser {
     while (is_free_word(0)) text.append(" ").append(take().text);
     std::optional<Query> query = word_query(field, text);
     if (!query) return;
-    if (BoolQuery* words = as_plain_bool(*query)) {
+    // As in Lucene, the words join the group unless a boost wraps them.
+    if (auto* words = std::get_if<BoolQuery>(&query->node); words != nullptr && query->boost == 1) {
       for (Query& word : role == Role::kRequired ? words->must : words->should)
         clauses.push_back({std::move(word), role});
     } else {
@@ -266,7 +262,7 @@ class Parser {
 Query parse_query_string(QueryContext& context, std::string_view query, const QueryStringOptions& options,
                          size_t depth) {
   Query parsed = Parser(context, query, options).parse(depth).value_or(Query{MatchNoneQuery()});
-  if (BoolQuery* group = as_plain_bool(parsed); group != nullptr && options.minimum_should_match) {
+  if (auto* group = std::get_if<BoolQuery>(&parsed.node); group != nullptr && options.minimum_should_match) {
     group->minimum_should_match = required_matches(*options.minimum_should_match, group->should.size());
   }
   return parsed;

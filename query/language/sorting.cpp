@@ -18,8 +18,7 @@ using By = SortKey::By;
 // OpenSearch shows a missing number as the end of its type's range to which it sorts.
 std::string missing_value(std::string_view type, bool greatest) {
   if (type == "keyword") return "null";
-  if (type == "float" || type == "double" || type == "half_float")
-    return greatest ? "\"Infinity\"" : "\"-Infinity\"";
+  if (type == "float" || type == "double") return greatest ? "\"Infinity\"" : "\"-Infinity\"";
   if (type == "integer" || type == "short" || type == "byte" || type == "boolean") {
     return greatest ? "2147483647" : "-2147483648";
   }

@@ -151,6 +151,7 @@ TEST_CASE("Query strings follow Lucene's syntax", "[language]") {
     INFO(text);
     CHECK(find_string(text) == ids);
   }
+  CHECK(find(R"({"query_string": {"query": "(text:red text:dog)^2", "minimum_should_match": 2}})") == "b");
   CHECK_THAT(find_string("é (fox"), ContainsSubstring("character 7") && ContainsSubstring("never closed"));
   for (const char* text :
        {"fox)", "\"fox", "fox AND", "AND", "a:", "a^", "[1 2]", "()", "fox\\", "/f.x/", "]", "a:b:c"}) {
@@ -299,6 +300,10 @@ TEST_CASE("What is unsupported or wrong is refused by name", "[language]") {
            {R"({"query": {"match": {"text": ["a"]}}})", "not array"},
            {R"({"query": {"multi_match": {"query": "a", "type": "cross_fields"}}})", "[cross_fields]"},
            {R"({"query": {"match_phrase_prefix": {"text": {"query": "red f", "slop": 1}}}})", "[slop]"},
+           {R"({"query": {"match": {"text": {"query": "red fox", "slop": 1}}}})", "[slop]"},
+           {R"({"query": {"multi_match": {"query": "a", "type": "phrase", "minimum_should_match": 1}}})",
+            "[minimum_should_match]"},
+           {R"({"query": {"range": {"legs": {"gt": 1, "relation": "disjoint"}}}})", "[disjoint]"},
            {R"({"query": {"terms": {"kind": {"index": "x"}}}})", "lookup"},
            {R"({"query": {"term": {"legs": "four"}}})", "[four]"},
            {R"({"query": {"prefix": {"legs": "4"}}})", "[prefix]"},
