@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "tests/conformance/random_queries.hpp"
+#include "tests/query/drivers.hpp"
 #include "tests/support/gpu.hpp"
 #include "tests/support/responses.hpp"
 
@@ -42,6 +43,38 @@ TEST_CASE("Random searches get the same responses from the GPU and the CPU", "[c
   Searcher gpu({.device = Device::kGpu});
   Searcher cpu({.device = Device::kCpu});
   check_equal(bodies, respond(gpu, corpus, bodies), respond(cpu, corpus, bodies));
+}
+
+TEST_CASE("Random searches get the same responses from the kernels on the host", "[conformance]") {
+  Collection collection = Collection::load();
+  collection.sources.resize(400);
+  const Corpus corpus = lived_in(collection);
+  const std::vector<json> bodies = random_searches(collection, 3, 200);
+  const RunRequests kernels = [](const Snapshot& snapshot, auto requests) {
+    return search_with(Backend::kKernelsOnHost, std::nullopt, snapshot, requests);
+  };
+  Searcher cpu({.device = Device::kCpu});
+  check_equal(bodies, respond(kernels, corpus, bodies), respond(cpu, corpus, bodies));
+}
+
+TEST_CASE("The hits of random queries are explained by their scores and highlighted safely",
+          "[conformance]") {
+  Collection collection = Collection::load();
+  collection.sources.resize(400);
+  RandomQueries random(collection, 4);
+  std::vector<json> bodies(300, R"({"_source": false, "size": 2, "explain": true,
+    "highlight": {"pre_tags": "", "post_tags": "", "fragment_size": 30, "fields": {"*": {}}}})"_json);
+  for (json& body : bodies) body["query"] = random.next();
+  Searcher cpu({.device = Device::kCpu});
+  const std::vector<std::string> responses = respond(cpu, lived_in(collection), bodies);
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    INFO(bodies[i]["query"]);
+    const json response = json::parse(responses[i]);
+    for (const json& hit : response.at("hits").at("hits")) {
+      CHECK(hit.at("_explanation").at("value") == hit.at("_score"));
+      CHECK(hit.value("highlight", json()).dump().find_first_of("<>'") == std::string::npos);
+    }
+  }
 }
 
 TEST_CASE("Random searches cannot tell segments and deletions from a fresh index", "[conformance]") {

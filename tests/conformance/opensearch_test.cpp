@@ -119,8 +119,7 @@ std::string compare_hits(const Corpus& corpus, const json& body, const json& our
   for (size_t rank = 0; rank < ours.size(); ++rank) {
     const json& expected = theirs[rank];
     const json place = rank_of(expected, body);
-    const auto found = std::find_if(ours.begin(), ours.end(),
-                                    [&](const json& hit) { return hit["_id"] == expected["_id"]; });
+    const auto found = std::ranges::find(ours, expected["_id"], [](const json& hit) { return hit["_id"]; });
     bool good =
         place.is_null() ? ours[rank]["_id"] == expected["_id"] : agree(rank_of(ours[rank], body), place);
     if (found != ours.end()) {
@@ -166,7 +165,12 @@ TEST_CASE("Random searches get OpenSearch's responses", "[.opensearch]") {
   std::vector<json> bodies = random_searches(collection, Catch::getSeed(), kSearches * 5 / 4);
   std::erase_if(bodies, [&](const json& body) { return !has_settled_scores(corpus, body); });
   REQUIRE(bodies.size() >= kSearches);
+  // A listed difference: without an exact total, OpenSearch's pages lose documents.
+  for (json& body : bodies) {
+    if (body.contains("search_after")) body["track_total_hits"] = true;
+  }
   size_t with_hits = 0;
+  size_t with_huge_boost = 0;
   for (size_t first = 0; first < kSearches; first += kBatch) {
     const std::span<const json> batch = std::span(bodies).subspan(first, kBatch);
     const json theirs = opensearch.search(batch);
@@ -174,11 +178,15 @@ TEST_CASE("Random searches get OpenSearch's responses", "[.opensearch]") {
     for (size_t i = 0; i < kBatch; ++i) {
       const std::string difference = compare(corpus, batch[i], json::parse(ours[i]), theirs[i]);
       INFO("search " << first + i << ": " << batch[i]);
-      CHECK(difference.substr(0, 700) == "");
-      with_hits += ours[i].find("\"_id\"") != std::string::npos ? 1 : 0;
+      INFO(difference.substr(0, 700));
+      CHECK(difference.empty());
+      if (theirs[i].value("/hits/hits"_json_pointer, json()).empty()) continue;
+      ++with_hits;
+      with_huge_boost += batch[i].dump().find("\"boost\":1000000") != std::string::npos ? 1 : 0;
     }
   }
   CHECK(with_hits >= 2000);
+  CHECK(with_huge_boost >= 100);
 }
 
 TEST_CASE("Highlights of whole values are OpenSearch's", "[.opensearch]") {

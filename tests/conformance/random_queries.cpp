@@ -96,7 +96,7 @@ json RandomQueries::text_query() {
   json options = decorated({{"query", text}});
   // Slop is unsupported where terms share a position.
   const bool stacks = field == "title.pieces" || (field == "notes" && !is_ascii(text));
-  if (kind == "match") add_word_options(options);
+  if (kind == "match" || kind == "match_bool_prefix") add_word_options(options);
   if (kind == "match_phrase" && !stacks && one_in(2)) options["slop"] = pick({1, 2, 3, 5, 20, 150});
   if (kind == "match_phrase_prefix" && one_in(3)) options["max_expansions"] = 1 + below(8);
   return {{kind, {{field, options.size() == 1 ? json(text) : options}}}};
@@ -108,6 +108,8 @@ json RandomQueries::multi_match() {
   json options = decorated({{"query", words(pick({"title", "text"}), 4)}, {"type", type}});
   options["fields"] =
       json::array({pick({"title", "title^3", "title.typing^0.5"}), pick({"text", "text^1.5"})});
+  if (one_in(8)) options["fields"].erase(below(2));
+  if (type == "bool_prefix") add_word_options(options);
   if (type.ends_with("fields")) {
     add_word_options(options);
     if (one_in(3)) options["fields"].push_back(pick({"genre^2", "notes", "title*", "unmapped"}));
@@ -156,7 +158,7 @@ json RandomQueries::value_query() {
 
 json RandomQueries::pattern_query() {
   const std::string field = pick({"title", "text", "genre", "title.keyword"});
-  const std::string kind = pick({"prefix", "wildcard", "fuzzy"});
+  const std::string kind = pick({"prefix", "prefix", "wildcard", "wildcard", "fuzzy", "fuzzy", "term"});
   std::string text = word(field);
   json options = decorated(json::object());
   if (kind == "fuzzy") {
@@ -165,6 +167,8 @@ json RandomQueries::pattern_query() {
     if (one_in(4)) options["prefix_length"] = below(3);
     if (one_in(4)) options["max_expansions"] = 1 + below(5);
     if (one_in(4)) options["transpositions"] = false;
+  } else if (kind == "term") {
+    options["case_insensitive"] = true;
   } else {
     text.resize(1 + below(text.size()));
     if (kind == "wildcard") {
@@ -221,10 +225,15 @@ json RandomQueries::query_string() {
   if (one_in(3)) {
     options["default_field"] = pick({"title", "text"});
   } else if (!one_in(4)) {
-    options["fields"] = json::array({"title^2", "text"});
+    options["fields"] =
+        pick({json::array({"title^2", "text"}), json::array({"text^3"}), json::array({"text", "genre"})});
   }
+  if (one_in(8)) options["type"] = "most_fields";
+  if (one_in(8)) options["phrase_slop"] = 1 + below(3);
+  if (one_in(8)) options["fuzzy_prefix_length"] = 1;
+  if (one_in(12)) options["analyzer"] = pick({"standard", "english"});
   if (one_in(4)) options["default_operator"] = "AND";
-  if (one_in(6)) options["minimum_should_match"] = minimum_should_match();
+  if (one_in(4)) options["minimum_should_match"] = minimum_should_match();
   if (one_in(6)) options["tie_breaker"] = 0.3;
   return {{"query_string", options}};
 }

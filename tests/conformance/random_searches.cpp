@@ -93,8 +93,6 @@ std::vector<json> random_searches(const Collection& collection, uint64_t seed, s
     if (random.one_in(4)) add_sort(random, body);
     if (random.one_in(10)) body["min_score"] = random.pick({0.37, 1.61, 5.23});
     if (random.one_in(4)) body["track_total_hits"] = random.pick({true, false, 7, 100});
-    // Without a total, OpenSearch fails on a null in search_after.
-    if (body.contains("search_after") && body["search_after"][0].is_null()) body["track_total_hits"] = true;
     for (size_t left = random.one_in(3) ? 1 + random.below(2) : 0; left > 0; --left) {
       body["aggs"]["facet" + std::to_string(left)] = aggregation(random);
     }

@@ -8,7 +8,7 @@
 
 namespace warpdex::testing {
 
-std::vector<std::string> respond(Searcher& searcher, const Corpus& corpus,
+std::vector<std::string> respond(const RunRequests& run, const Corpus& corpus,
                                  std::span<const nlohmann::json> bodies) {
   std::vector<std::string> responses(bodies.size());
   const auto attempt = [&](size_t i, const auto& step) {
@@ -25,7 +25,7 @@ std::vector<std::string> respond(Searcher& searcher, const Corpus& corpus,
     attempt(i, [&] { searches[i] = parse_search(corpus.mapping(), bodies[i]); });
     requests.push_back(searches[i].request);
   }
-  const std::vector<SearchResult> results = searcher.search(corpus.snapshot(), requests);
+  const std::vector<SearchResult> results = run(corpus.snapshot(), requests);
   ResponseContext context;
   context.index = "test";
   context.read_source = [&](Row row, std::string& source) { source = corpus.source(row); };
@@ -33,6 +33,12 @@ std::vector<std::string> respond(Searcher& searcher, const Corpus& corpus,
     attempt(i, [&] { write_response(responses[i], corpus.snapshot(), searches[i], results[i], context); });
   }
   return responses;
+}
+
+std::vector<std::string> respond(Searcher& searcher, const Corpus& corpus,
+                                 std::span<const nlohmann::json> bodies) {
+  return respond([&](const Snapshot& snapshot, auto requests) { return searcher.search(snapshot, requests); },
+                 corpus, bodies);
 }
 
 }  // namespace warpdex::testing
