@@ -10,6 +10,8 @@ elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
   set(CMAKE_CUDA_ARCHITECTURES 75)
 endif()
 
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Compiler flags of a release build")
+
 project(warpdex VERSION 0.1.0 LANGUAGES C CXX CUDA)
 option(WARPDEX_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
