@@ -97,6 +97,7 @@ json RandomQueries::text_query() {
   // Slop is unsupported where terms share a position.
   const bool stacks = field == "title.pieces" || (field == "notes" && !is_ascii(text));
   if (kind == "match" || kind == "match_bool_prefix") add_word_options(options);
+  if (kind == "match_bool_prefix") options.erase("zero_terms_query");  // OpenSearch lacks it there.
   if (kind == "match_phrase" && !stacks && one_in(2)) options["slop"] = pick({1, 2, 3, 5, 20, 150});
   if (kind == "match_phrase_prefix" && one_in(3)) options["max_expansions"] = 1 + below(8);
   return {{kind, {{field, options.size() == 1 ? json(text) : options}}}};
@@ -231,7 +232,9 @@ json RandomQueries::query_string() {
   if (one_in(8)) options["type"] = "most_fields";
   if (one_in(8)) options["phrase_slop"] = 1 + below(3);
   if (one_in(8)) options["fuzzy_prefix_length"] = 1;
-  if (one_in(12)) options["analyzer"] = pick({"standard", "english"});
+  // Both engines refuse a phrase in an analysed keyword field.
+  if (one_in(4) && options.contains("default_field") && options.dump().find("genre") == std::string::npos)
+    options["analyzer"] = pick({"standard", "english"});
   if (one_in(4)) options["default_operator"] = "AND";
   if (one_in(4)) options["minimum_should_match"] = minimum_should_match();
   if (one_in(6)) options["tie_breaker"] = 0.3;
