@@ -12,7 +12,7 @@ namespace warpdex {
 namespace {
 
 // A filter has this many runs for each posting, or up to twice as many. Chosen with bench/search.
-const uint64_t kRunsPerPosting = getenv("RUNS") ? atoi(getenv("RUNS")) : 3;
+const uint64_t kRunsPerPosting = getenv("RUNS") ? atoi(getenv("RUNS")) : 6;
 
 // A term's state is 0, kBusy, or the offset of its tables with kReady and perhaps kPositionsReady.
 constexpr uint32_t kReady = 1;
@@ -85,6 +85,13 @@ PreparedList FieldLists::list(uint32_t ordinal) const {
     prepared.list.filter = own + kSummaryWords + directory_words(segment_.documents(), prepared.list.shift);
   }
   return prepared;
+}
+
+void FieldLists::prepare_range(uint32_t lower, uint32_t upper) const {
+  for (uint32_t ordinal = lower; ordinal < upper; ++ordinal) {
+    if ((state_of(ordinal).load(std::memory_order_acquire) & kReady) == 0)
+      prepare(ordinal, state_of(ordinal));
+  }
 }
 
 uint32_t FieldLists::prepare(uint32_t ordinal, std::atomic_ref<uint32_t> state) const {

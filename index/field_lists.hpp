@@ -23,6 +23,9 @@ class FieldLists {
 
   [[nodiscard]] PreparedList list(uint32_t ordinal) const;
 
+  // Makes the lists of the ordinals [lower, upper), and their entries, safe to read unchecked.
+  void prepare_range(uint32_t lower, uint32_t upper) const;
+
   // Where the term's positions start.
   [[nodiscard]] const uint32_t* positions(uint32_t ordinal) const;
 

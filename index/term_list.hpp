@@ -17,7 +17,7 @@ struct FoundPosting {
 
 // The filter has two bits for each run of 2^shift documents: the highest frequency class among them.
 // The directory lies before it, backwards, and has seek() of every 2^(shift + 8)-th document.
-// A list that is all tail has neither.
+// A list that is all tail has neither, and any list works without them.
 struct TermList : PostingList {
   static constexpr uint32_t kClassesPerWord = 16;
   static constexpr uint32_t kDirectoryShift = 8;
@@ -41,7 +41,7 @@ struct TermList : PostingList {
 
   // As PostingList::seek, for a document of the segment.
   [[nodiscard]] WARPDEX_PORTABLE uint32_t seek_quickly(uint32_t document) const {
-    if (filter == nullptr) return last_document(0) < document ? 1 : 0;
+    if (filter == nullptr) return seek(document);
     const uint32_t* entry = directory_entry(document);
     return partition_point(load(entry), load(entry - 1),
                            [&](uint32_t index) { return last_document(index) < document; });
@@ -66,6 +66,18 @@ struct TermList : PostingList {
   [[nodiscard]] WARPDEX_PORTABLE uint32_t frequency(uint32_t document) const {
     const FoundPosting found = find(document);
     return found.index == kNotFound ? 0 : found.block.frequency(found.index);
+  }
+};
+
+// The lists of neighbouring terms, without their tables. A range may span most of a dictionary, and this
+// spares the host from listing them.
+struct ListRun {
+  const uint32_t* postings = nullptr;
+  const uint32_t* entries = nullptr;  // Two words for each term, as in TermEntry.
+  uint32_t count = 0;
+
+  WARPDEX_PORTABLE TermList operator[](uint32_t index) const {
+    return {{postings + load(entries + 2 * size_t{index}), load(entries + 2 * size_t{index} + 1)}};
   }
 };
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "query/cpu/vector_loops.hpp"
 #include "query/scoring/ranking.hpp"
 #include "query/scoring/tally.hpp"
 
@@ -81,17 +82,32 @@ class HostTally {
   [[nodiscard]] static bool admits(uint32_t /*document*/, float /*score*/) { return true; }
   static void tighten() {}
 
-  void collect(uint32_t document, float /*score*/) { collect_word(document, 1); }
+  void collect(uint32_t document, float /*score*/) {
+    ++counters_[0];
+    add([&](auto visit) { visit(document); });
+  }
 
   // Takes the documents `first` + i for each bit i.
-  void collect_word(uint32_t first, uint32_t bits) {
-    counters_[0] += count_ones(bits);
-    for (; bits != 0 && plan_->goal.detail_count > 0; bits &= bits - 1) {
-      tally(plan_, first + lowest_one(bits), [&](uint32_t counter) { ++counters_[counter]; });
+  void collect_bits(uint32_t first, std::span<const uint32_t> words) {
+    uint32_t matches = 0;
+    for (const uint32_t word : words) matches += count_ones(word);
+    counters_[0] += matches;
+    if (plan_->goal.detail_count == 0) return;
+    constexpr size_t kWordsAtOnce = 64;
+    std::array<uint32_t, 32 * kWordsAtOnce + kVectorSlack> documents;  // NOLINT(*-member-init)
+    for (size_t word = 0; word < words.size(); word += kWordsAtOnce) {
+      Proposals set{documents.data(), nullptr, 0};
+      list_set_bits(words.subspan(word, std::min(kWordsAtOnce, words.size() - word)), first + 32 * word, set);
+      add([&](auto visit) { std::ranges::for_each_n(set.documents, set.count, visit); });
     }
   }
 
  private:
+  template <class ForEachDocument>
+  void add(ForEachDocument for_each_document) {
+    tally(plan_, for_each_document, [counters = counters_.data()](uint32_t counter) { ++counters[counter]; });
+  }
+
   PlanView plan_;
   std::span<uint64_t> counters_;
 };

@@ -32,9 +32,6 @@ struct TraversalScratch {
   std::vector<uint32_t> bits;
 };
 
-inline thread_local uint64_t dbg[8];
-#define DBG(n) dbg[n]
-
 template <bool kFlat, class Collector>
 class Traversal {
  public:
@@ -71,8 +68,6 @@ class Traversal {
         return;
       Proposals proposals = empty_proposals();
       propose_blocks(lead, block, std::min(block + run, blocks), need() - lead.later, proposals);
-      DBG(0) += std::min(block + run, blocks) - block;
-      DBG(1) += proposals.count;
       sieve(steps_.subspan(rank + 1), need(), proposals);
       consider({proposals.documents, proposals.count}, rank);
     }
@@ -198,19 +193,20 @@ class Traversal {
   void sweep_bits(std::span<const uint32_t> bits, uint32_t begin) {
     if constexpr (Collector::kTallies) {
       if (sweep_is_exact(plan_)) {
-        for (uint32_t word = 0; word < bits.size(); ++word)
-          collector_.collect_word(begin + 32 * word, bits[word]);
+        collector_.collect_bits(begin, bits);
         return;
       }
     }
-    uint32_t* documents = scratch_.documents.data();
-    uint32_t count = 0;
-    for (uint32_t word = 0; word < bits.size(); ++word) {
-      for (uint32_t left = bits[word]; left != 0; left &= left - 1)
-        documents[count++] = begin + 32 * word + lowest_one(left);
-      if (count < kFetchedAhead && word + 1 < bits.size()) continue;
-      consider({documents, std::exchange(count, 0)}, plan_->leads);
-      if (!collector_.may_admit_from(begin + 32 * word, plan_->sweep_ceiling)) return;
+    // Runs grow, so that a search for the first few matches stops soon.
+    constexpr size_t kMostWords = TraversalScratch::kWindow / 32;
+    for (size_t size = 4; !bits.empty() && collector_.may_admit_from(begin, plan_->sweep_ceiling);
+         size = std::min(2 * size, kMostWords)) {
+      const auto some = bits.first(std::min(size, bits.size()));
+      Proposals set = empty_proposals();
+      list_set_bits(some, begin, set);
+      consider({set.documents, set.count}, plan_->leads);
+      bits = bits.subspan(some.size());
+      begin += 32 * some.size();
     }
   }
 
@@ -224,8 +220,6 @@ class Traversal {
       documents[kept] = document;
       kept += is_promising<kFlat>(plan_, document, rank, collector_) ? 1 : 0;
     }
-    DBG(2) += documents.size();
-    DBG(3) += kept;
     collect(documents.first(kept), rank);
   }
 
@@ -237,7 +231,6 @@ class Traversal {
         fetch_ahead(some, rank);
       for (const uint32_t document : some) {
         const float score = confirm<kFlat>(plan_, document, rank, collector_);
-        DBG(4) += score >= 0;
         if (score >= 0) collector_.collect(document, score);
       }
     }

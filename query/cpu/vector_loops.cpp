@@ -231,6 +231,18 @@ void drain_counters_in_vectors(std::span<float> counters, uint32_t first, float 
   result = out;
 }
 
+void list_set_bits_in_vectors(std::span<const uint32_t> words, uint32_t first, Proposals& out) {
+  uint32_t* next = out.documents + out.count;
+  for (uint32_t word = 0; word < words.size(); ++word) {
+    if (words[word] == 0) continue;
+    for (uint32_t index = 32 * word; index < 32 * word + 32; index += kLanes) {
+      next += hn::CompressStore(hn::Iota(kWords, first + index),
+                                hn::RebindMask(kWords, mask_from(words.data(), index)), kWords, next);
+    }
+  }
+  out.count = static_cast<uint32_t>(next - out.documents);
+}
+
 void find_close_signatures_in_vectors(std::span<const uint64_t> signatures, uint64_t wanted, uint32_t edits,
                                       Proposals& out) {
   constexpr hn::ScalableTag<uint64_t> kWide;
@@ -267,6 +279,7 @@ HWY_EXPORT(decode_documents_in_vectors);
 HWY_EXPORT(score_block_in_vectors);
 HWY_EXPORT(sieve_in_vectors);
 HWY_EXPORT(drain_counters_in_vectors);
+HWY_EXPORT(list_set_bits_in_vectors);
 HWY_EXPORT(find_close_signatures_in_vectors);
 
 void propose_blocks(const Step& lead, uint32_t first, uint32_t end, float need, Proposals& out) {
@@ -288,6 +301,10 @@ void sieve(std::span<const Step> steps, float need, Proposals& proposals) {
 
 void drain_counters(std::span<float> counters, uint32_t first, float need, Proposals& out) {
   HWY_DYNAMIC_DISPATCH(drain_counters_in_vectors)(counters, first, need, out);
+}
+
+void list_set_bits(std::span<const uint32_t> words, uint32_t first, Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(list_set_bits_in_vectors)(words, first, out);
 }
 
 void find_close_signatures(std::span<const uint64_t> signatures, uint64_t wanted, uint32_t edits,

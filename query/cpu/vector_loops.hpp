@@ -33,6 +33,9 @@ void sieve(std::span<const Step> steps, float need, Proposals& proposals);
 // the documents from `first` on.
 void drain_counters(std::span<float> counters, uint32_t first, float need, Proposals& out);
 
+// Appends to `out` the document `first` + i for each bit i that is set.
+void list_set_bits(std::span<const uint32_t> words, uint32_t first, Proposals& out);
+
 // Appends to `out` the places of the signatures for which may_be_within(signature, wanted, edits) holds.
 void find_close_signatures(std::span<const uint64_t> signatures, uint64_t wanted, uint32_t edits,
                            Proposals& out);

@@ -192,10 +192,11 @@ class BlockTally {
   // Takes the documents `first` + i for each bit i.
   WARPDEX_COOPERATIVE bool collect_word(uint32_t first, uint32_t bits) {
     matches_ += count_ones(bits);
-    for (; bits != 0 && plan_->goal.detail_count > 0; bits &= bits - 1) {
-      tally(plan_, first + lowest_one(bits),
-            [&](uint32_t counter) { Lanes::atomic_add(counters_ + counter, uint64_t{1}); });
-    }
+    const auto for_each_document = [&](auto visit) {
+      for (uint32_t left = bits; left != 0; left &= left - 1) visit(first + lowest_one(left));
+    };
+    tally(plan_, for_each_document,
+          [&](uint32_t counter) { Lanes::atomic_add(counters_ + counter, uint64_t{1}); });
     return uint64_t{matches_} * kThreads > plan_->goal.below;
   }
 

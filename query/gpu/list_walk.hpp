@@ -74,11 +74,10 @@ WARPDEX_COOPERATIVE void set_union_bits(const std::byte* pool, const ListUnion& 
   const auto set = [&](uint32_t document, uint32_t /*frequency*/) {
     Lanes::atomic_or(&tile[(document - begin) / 32], 1U << document % 32);
   };
-  const auto* lists = reinterpret_cast<const TermList*>(pool + sources.lists);
-  walk_lists<Lanes, kThreads, false>(
-      sources.list_count, begin, end, scratch,
-      [&](uint32_t index) -> const TermList& { return lists[index]; },
-      [&](uint32_t /*index*/) { return set; });
+  sources.for_each_group(pool, [&](uint32_t count, auto list_of) {
+    walk_lists<Lanes, kThreads, false>(count, begin, end, scratch, list_of,
+                                       [&](uint32_t /*index*/) { return set; });
+  });
   const auto* documents = reinterpret_cast<const uint32_t*>(pool + sources.documents);
   for (uint32_t index = Lanes::thread(); index < sources.document_count; index += kThreads) {
     if (documents[index] - begin < end - begin) set(documents[index], 1);

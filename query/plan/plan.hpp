@@ -111,12 +111,25 @@ struct Step {
   uint32_t clause = 0;
 };
 
-// Documents as a union of TermLists and of single documents, both in the pool.
+// Documents as a union of TermLists, ListRuns and single documents, all in the pool.
 struct ListUnion {
   uint32_t lists = 0;
   uint32_t list_count = 0;
+  uint32_t runs = 0;
+  uint32_t run_count = 0;
   uint32_t documents = 0;
   uint32_t document_count = 0;
+
+  // Calls visit(count, list_of) for each group of lists, where list_of(index) gives one.
+  template <class Visit>
+  WARPDEX_PORTABLE void for_each_group(const std::byte* pool, Visit visit) const {
+    for (uint32_t group = list_count == 0 ? 1 : 0; group <= run_count; ++group) {
+      const ListRun run = group == 0 ? ListRun{} : reinterpret_cast<const ListRun*>(pool + runs)[group - 1];
+      visit(group == 0 ? list_count : run.count, [&](uint32_t index) {
+        return group == 0 ? reinterpret_cast<const TermList*>(pool + lists)[index] : run[index];
+      });
+    }
+  }
 };
 
 // A bitmap that some plan's kSet reads.

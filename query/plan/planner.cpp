@@ -200,6 +200,7 @@ void Planner::plan_sets() {
 
 ListUnion Planner::pool_union(std::span<const uint32_t> leaves) {
   lists_.clear();
+  runs_.clear();
   documents_.clear();
   for (const uint32_t leaf : leaves) {
     if (draft_.clauses[leaf].kind == ClauseKind::kTerm) {
@@ -207,6 +208,10 @@ ListUnion Planner::pool_union(std::span<const uint32_t> leaves) {
       continue;
     }
     const ClauseNote& note = draft_.notes[leaf];
+    if (note.members == ClauseNote::Members::kOrdinalRange) {
+      runs_.push_back(target_->residence->run(note.field, note.lower, note.upper));
+      continue;
+    }
     for (uint32_t member = note.lower; member < note.upper; ++member) {
       const uint32_t number = draft_.member(note, member);
       if (note.members == ClauseNote::Members::kDocuments) {
@@ -216,8 +221,9 @@ ListUnion Planner::pool_union(std::span<const uint32_t> leaves) {
       }
     }
   }
-  return {pool_.add<TermList>(lists_), static_cast<uint32_t>(lists_.size()), pool_.add<uint32_t>(documents_),
-          static_cast<uint32_t>(documents_.size())};
+  return {pool_.add<TermList>(lists_),     static_cast<uint32_t>(lists_.size()),
+          pool_.add<ListRun>(runs_),       static_cast<uint32_t>(runs_.size()),
+          pool_.add<uint32_t>(documents_), static_cast<uint32_t>(documents_.size())};
 }
 
 }  // namespace warpdex

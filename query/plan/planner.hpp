@@ -58,6 +58,7 @@ class Planner {
   Bounds bounds_;
   std::vector<Bounded> bounded_;
   std::vector<TermList> lists_;
+  std::vector<ListRun> runs_;
   std::vector<uint32_t> documents_;
 };
 

@@ -80,7 +80,7 @@ struct Residence::FieldArrays {
   std::optional<FieldLists> lists;
   std::vector<uint64_t> own_signatures;
 
-  Placed<uint32_t> postings, tables, positions, present, ordinals, ordinal_starts;
+  Placed<uint32_t> postings, entries, tables, positions, present, ordinals, ordinal_starts;
   Placed<uint8_t> norms;
   Placed<char> term_bytes;
   Placed<uint64_t> term_offsets, signatures;
@@ -128,6 +128,19 @@ PreparedList Residence::list(FieldId field, uint32_t ordinal) const {
   prepared.list.words = arrays.postings.translate(prepared.list.words);
   if (prepared.list.filter != nullptr) prepared.list.filter = arrays.tables.translate(prepared.list.filter);
   return prepared;
+}
+
+ListRun Residence::run(FieldId field, uint32_t lower, uint32_t upper) const {
+  const SegmentField& stored = *segment_.field(field);
+  if (host_ == nullptr) {
+    lists(field).prepare_range(lower, upper);
+    return {stored.postings.unchecked(), &stored.entries.unchecked()[lower].offset, upper - lower};
+  }
+  warm_up(field);
+  const uint32_t* entries = fields_[field]->entries.get(
+      place_, [&] { return std::span(&stored.entries.all().data()->offset, 2 * stored.entries.size()); });
+  return {fields_[field]->postings.translate(stored.postings.unchecked()), entries + 2 * size_t{lower},
+          upper - lower};
 }
 
 const uint32_t* Residence::positions(FieldId field, uint32_t ordinal) const {

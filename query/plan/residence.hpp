@@ -32,6 +32,7 @@ class Residence {
 
   // The segment must have the field. Summaries are always in host memory.
   [[nodiscard]] PreparedList list(FieldId field, uint32_t ordinal) const;
+  [[nodiscard]] ListRun run(FieldId field, uint32_t lower, uint32_t upper) const;
   [[nodiscard]] const uint32_t* positions(FieldId field, uint32_t ordinal) const;
   [[nodiscard]] const uint8_t* norms(FieldId field) const;
   [[nodiscard]] const uint32_t* present(FieldId field) const;

@@ -17,33 +17,44 @@ struct TallyPlan {
   uint32_t first_counter;
   uint32_t counters;
   uint32_t table;  // In the pool.
-};
 
-// Calls raise(counter) for each of the aggregations' counters that a matching document adds one to.
-template <class Raise>
-WARPDEX_PORTABLE void tally(const PlanView& plan, uint32_t document, Raise raise) {
-  for (uint32_t index = 0; index < plan->goal.detail_count; ++index) {
-    const TallyPlan& each = plan.pooled<TallyPlan>(plan->goal.details)[index];
-    const auto* table = plan.pooled<uint32_t>(each.table);
-    if (each.kind == TallyPlan::Kind::kRanges) {
-      for (uint32_t range = 0; range < each.counters; ++range) {
-        if (each.column.has_in(document, table[2 * range], table[2 * range + 1]))
-          raise(each.first_counter + range);
+  // Calls raise(counter) for each counter that a matching document adds one to.
+  template <class Raise>
+  WARPDEX_PORTABLE void count(uint32_t document, const uint32_t* starts, Raise raise) const {
+    if (kind == Kind::kRanges) {
+      for (uint32_t range = 0; range < counters; ++range) {
+        if (column.has_in(document, starts[2 * range], starts[2 * range + 1])) raise(first_counter + range);
       }
-      continue;
+      return;
     }
     uint32_t previous = ~0U;
-    for (uint32_t entry = each.column.begin(document), end = each.column.end(document); entry < end;
-         ++entry) {
-      const uint32_t stored = each.column[entry];
+    for (uint32_t entry = column.begin(document), end = column.end(document); entry < end; ++entry) {
+      const uint32_t stored = column[entry];
       if (stored == 0) break;
       uint32_t counter = stored - 1;
-      if (each.kind == TallyPlan::Kind::kBuckets) {
-        counter =
-            partition_point(0, each.counters, [&](uint32_t bucket) { return table[bucket] < stored; }) - 1;
+      if (kind == Kind::kBuckets) {
+        counter = partition_point(0, counters, [&](uint32_t bucket) { return starts[bucket] < stored; }) - 1;
       }
-      if (counter != previous || each.kind == TallyPlan::Kind::kValues) raise(each.first_counter + counter);
+      if (counter != previous || kind == Kind::kValues) raise(first_counter + counter);
       previous = counter;
+    }
+  }
+};
+
+// Counts, for every aggregation, the documents that for_each_document(visit) gives.
+template <class ForEachDocument, class Raise>
+WARPDEX_PORTABLE void tally(const PlanView& plan, ForEachDocument for_each_document, Raise raise) {
+  for (uint32_t index = 0; index < plan->goal.detail_count; ++index) {
+    const TallyPlan each = plan.pooled<TallyPlan>(plan->goal.details)[index];
+    // A facet on a field of single values is common enough for a loop of its own.
+    if (each.kind <= TallyPlan::Kind::kTerms && each.column.starts == nullptr) {
+      for_each_document([&](uint32_t document) {
+        if (const uint32_t stored = each.column[document]; stored != 0)
+          raise(each.first_counter + stored - 1);
+      });
+    } else {
+      for_each_document(
+          [&](uint32_t document) { each.count(document, plan.pooled<uint32_t>(each.table), raise); });
     }
   }
 }
