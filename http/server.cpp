@@ -11,6 +11,7 @@
 #include "http/indent_json.hpp"
 #include "http/log.hpp"
 #include "http/router.hpp"
+#include "query/language/source_filter.hpp"
 
 namespace warpdex {
 namespace {
@@ -25,6 +26,22 @@ void require_utf8(const HttpRequest& request) {
   if (!std::ranges::all_of(request.path, is_valid) || !std::ranges::all_of(request.parameters, are_valid)) {
     throw bad_request("the URL is not UTF-8 once it is decoded");
   }
+}
+
+bool holds_json(const HttpResponse& response) {
+  return std::string_view(response.content_type) == "application/json";
+}
+
+// `paths` are between commas, and those after a minus are left out.
+std::string filtered(std::string_view answer, std::string_view paths) {
+  SourceFilter filter;
+  for (const std::string_view path : split(paths, ',')) {
+    const bool excludes = path.starts_with('-');
+    (excludes ? filter.excludes : filter.includes).emplace_back(path.substr(excludes ? 1 : 0));
+  }
+  std::string kept;
+  append_source(kept, answer, filter);
+  return kept;
 }
 
 }  // namespace
@@ -63,6 +80,10 @@ class Server::Service final : public HttpService {
       const Route& route = find_route(request);
       kind = route.kind;
       response = route.handler(node_, request);
+      if (const auto paths = request.parameter("filter_path");
+          paths && holds_json(response) && response.body.starts_with('{')) {
+        response.body = filtered(response.body, *paths);
+      }
     } catch (const std::exception&) {
       response = error_response(current_error());
     }
@@ -79,8 +100,7 @@ class Server::Service final : public HttpService {
  private:
   void finish(const HttpRequest& request, RequestKind kind, Clock::duration duration,
               HttpResponse& response) {
-    if (request.parameter("pretty").value_or("false") != "false" &&
-        std::string_view(response.content_type) == "application/json") {
+    if (request.parameter("pretty").value_or("false") != "false" && holds_json(response)) {
       response.body = indent_json(response.body);
     }
     response.headers.emplace_back("X-Content-Type-Options", "nosniff");

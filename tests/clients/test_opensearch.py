@@ -57,6 +57,34 @@ def test_documents(serve):
         client.search(index="absent")
 
 
+def test_search_options(serve):
+    client = OpenSearch(serve())
+    kinds = ["red fox", "grey fox", "red hen"]
+    helpers.bulk(client, ({"_index": "pets", "_id": n, "kind": kinds[n % 3], "n": n} for n in range(9)))
+    client.indices.refresh(index="pets")
+    foxes = {"query": {"match": {"kind": "fox"}}}
+
+    def search(parameters=None, **body):
+        return client.search(index="pets", body=foxes | body, **parameters or {})
+
+    assert ids_of(search({"from_": 1, "size": 2, "sort": "n:desc"})) == ["6", "4"]
+    assert ids_of(search(sort=[{"n": "asc"}], search_after=[4])) == ["6", "7"]
+    assert ids_of(search(min_score=100)) == []
+    assert "total" not in search(track_total_hits=False)["hits"]
+    assert search({"_source_includes": "n"})["hits"]["hits"][0]["_source"] == {"n": 0}
+    marked = search(highlight={"fields": {"kind": {}}})["hits"]["hits"][0]["highlight"]
+    assert marked == {"kind": ["red <em>fox</em>"]}
+    counted = search(aggs={"kinds": {"terms": {"field": "kind.keyword"}}})["aggregations"]["kinds"]
+    assert counted["buckets"] == [{"key": "grey fox", "doc_count": 3}, {"key": "red fox", "doc_count": 3}]
+    only_ids = search({"filter_path": "hits.hits._id,hits.total,-hits.total.relation"}, size=1)
+    assert only_ids == {"hits": {"total": {"value": 6}, "hits": [{"_id": "0"}]}}
+    assert client.count(index="pets", body=foxes)["count"] == 6
+    assert (
+        client.indices.analyze(body={"analyzer": "english", "text": "foxes"})["tokens"][0]["token"] == "fox"
+    )
+    assert client.indices.get_mapping(index="pets")["pets"]["mappings"]["properties"]["n"] == {"type": "long"}
+
+
 def test_indexes_and_aliases(serve):
     client = OpenSearch(serve())
     for name in ["v1", "v2"]:
