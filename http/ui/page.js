@@ -49,18 +49,19 @@ async function describeIndex(name, signal) {
   const { answer } = await call(`${path}/_mapping`, null, signal);
   const fields = [...fieldsOf(answer[name].mappings.properties)];
   const candidates = fields.filter((field) => FACET_TYPES.has(field.type)).map((field) => field.name).slice(0, 32);
-  const sample = await call(`${path}/_search`, { size: 0, aggs: termsOf(candidates, 20) }, signal);
+  const sample = await call(`${path}/_search`, { size: 1, aggs: termsOf(candidates, 20) }, signal);
   const facets = candidates.filter((field) => {
     const { buckets, sum_other_doc_count: others } = sample.answer.aggregations[field];
     const covered = buckets.reduce((sum, bucket) => sum + bucket.doc_count, 0);
     return buckets.length > 1 && covered > 1.5 * buckets.length && covered > others / 4;
   });
   const text = fields.filter((field) => field.type === "text").map((field) => field.name);
-  return { name, path, text, facets: facets.slice(0, MOST_FACETS) };
+  const hasDocuments = sample.answer.hits.hits.every((hit) => hit._source);
+  return { name, path, text, hasDocuments, facets: facets.slice(0, MOST_FACETS) };
 }
 
 function searchBody(words) {
-  const { text, facets } = state.index;
+  const { text, facets, hasDocuments } = state.index;
   const body = { from: state.page * PAGE_SIZE, size: PAGE_SIZE, aggs: termsOf(facets, 8) };
   const filter = [...state.chosen].flatMap(([field, values]) => [...values].map((value) => ({ term: { [field]: JSON.parse(value) } })));
   if (!words.trim()) return { ...body, query: { bool: { must: { match_all: {} }, filter } } };
@@ -75,9 +76,9 @@ function searchBody(words) {
     encoder: "default",
     fragment_size: 140,
     number_of_fragments: 2,
-    order: "score",
   };
-  return { ...body, highlight, query: { bool: { should: [...should, { match_none: {} }], minimum_should_match: 1, filter } } };
+  const query = { bool: { should: [...should, { match_none: {} }], minimum_should_match: 1, filter } };
+  return hasDocuments ? { ...body, query, highlight } : { ...body, query };
 }
 
 function marked(text) {
@@ -104,7 +105,7 @@ function hitItem({ _id: id, _score: score, _source: source, highlight = {} }) {
   const summary = element("summary", {},
     element("h2", {}, ...marked(shortened(title, 200))),
     element("p", {}, ...marked(shortened(snippet, 480))),
-    element("small", {}, `id ${id} · score ${score.toFixed(3)}`));
+    element("small", {}, `${titleKey ? `id ${id} · ` : ""}score ${score.toFixed(3)}`));
   const text = source ? JSON.stringify(source, null, 2) : "This index stores no documents.";
   return element("li", {}, element("details", {}, summary, element("pre", { tabIndex: 0 }, text)));
 }
@@ -131,9 +132,8 @@ function show({ answer, device }, milliseconds) {
   const { value: total, relation } = answer.hits.total;
   const pages = Math.ceil(Math.min(total, MOST_HITS) / PAGE_SIZE);
   const found = `${count(total)}${relation === "gte" ? "+" : ""} ${total === 1 ? "result" : "results"}`;
-  const time = `${answer.took || "under 1"} ms (${milliseconds.toFixed(0)} ms round trip)`;
-  byId("status").className = "";
-  byId("status").replaceChildren(`${found} in ${time}`, element("span", { className: "device" }, device.toUpperCase()));
+  Object.assign(byId("status"), { className: "", title: `${milliseconds.toFixed(0)} ms with the round trip` });
+  byId("status").replaceChildren(`${found} in ${answer.took || "under 1"} ms`, element("span", { className: "device" }, device.toUpperCase()));
   byId("hits").replaceChildren(...answer.hits.hits.map(hitItem));
 
   const focused = document.activeElement.id;

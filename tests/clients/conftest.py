@@ -12,12 +12,17 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 
 
 @pytest.fixture
-def serve(tmp_path):
+def program():
+    return CHECKOUT / "build/warpdex"
+
+
+@pytest.fixture
+def serve(program, tmp_path):
     """Starts `warpdex serve` on an empty folder with the given options, and returns its URL."""
     servers = []
 
     def start(*options):
-        command = [CHECKOUT / "build/warpdex", "serve", tmp_path / "indexes", "--port", "0", *options]
+        command = [program, "serve", tmp_path / "indexes", "--port", "0", *options]
         server = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         servers.append(server)
         for line in server.stderr:

@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 from opensearchpy import OpenSearch, helpers
@@ -88,6 +89,16 @@ def test_documents_stay_text_on_a_narrow_screen(page):
     assert page.locator("body img, body script").count() == 0
     assert page.title() == "Warpdex"
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_an_index_without_documents(page, url, program, tmp_path):
+    (tmp_path / "in.tsv").write_text("a\tred fox\nb\tblue cat\n")
+    subprocess.run(
+        [program, "index", tmp_path / "in.tsv", "-o", tmp_path / "indexes/bare", "--no-store"], check=True
+    )
+    page.goto(f"{url}/_ui?index=bare&q=fox")
+    expect(page.get_by_role("status")).to_contain_text("1 result in")
+    expect(page.get_by_role("heading", level=2)).to_have_text("a")
 
 
 def test_a_page_of_another_origin_can_neither_read_nor_write(browser, url):
