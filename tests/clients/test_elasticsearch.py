@@ -1,10 +1,12 @@
 import importlib
 import math
+import os
 from collections import defaultdict
 
 import elasticsearch
 import elasticsearch7
 import elasticsearch7.helpers
+import opensearchpy
 import pytest
 from langchain_community.retrievers import ElasticSearchBM25Retriever
 
@@ -36,6 +38,16 @@ def test_langchain_retriever(serve):
     assert [document.page_content for document in retriever.invoke("foo")] == ["foo", "foo bar"]
 
 
+def test_langchain_filters_on_a_dynamic_keyword(serve):
+    client = elasticsearch.Elasticsearch(serve("--elastic-clients"))
+    for source in ["Red Book", "Blue Book"]:
+        client.index(index="store", id=source, document={"text": "foo", "metadata": {"source": source}})
+    only_blue = {"term": {"metadata.source.keyword": "Blue Book"}}
+    query = {"bool": {"must": [{"match": {"text": {"query": "foo"}}}], "filter": [only_blue]}}
+    found = client.search(index="store", query=query, source=True, source_includes=["metadata"])
+    assert [hit["_source"] for hit in found["hits"]["hits"]] == [{"metadata": {"source": "Blue Book"}}]
+
+
 def test_haystack_requests(serve):
     client = elasticsearch.Elasticsearch(serve("--elastic-clients"))
     strings = {"path_match": "*", "match_mapping_type": "string", "mapping": {"type": "keyword"}}
@@ -49,20 +61,29 @@ def test_haystack_requests(serve):
     client.index(index="haystack", id="2", document={"content": "Python is a snake", "topic": "Zoo"})
     match = {"multi_match": {"query": "pyhton", "fuzziness": "AUTO", "type": "most_fields", "operator": "OR"}}
     query = {"bool": {"must": [match], "filter": {"bool": {"must": {"term": {"topic": "Code"}}}}}}
-    assert [hit["_source"] for hit in client.search(index="haystack", query=query)["hits"]["hits"]] == [document]
+    assert [hit["_source"] for hit in client.search(index="haystack", query=query)["hits"]["hits"]] == [
+        document
+    ]
 
 
-def beir_ndcg_at_10(url, corpus, queries, judgments):
-    client = elasticsearch7.Elasticsearch(url)
+SCIFACT = [f"scifact/{name}" for name in ["corpus.jsonl.gz", "queries.jsonl", "qrels.tsv"]]
+NDCG_OF_OPENSEARCH = 0.690638
+
+
+def load_as_beir(client, helpers, corpus):
     english = {"type": "text", "analyzer": "english"}
     client.indices.delete(index="scifact", ignore=[400, 404])
-    client.indices.create(index="scifact", mappings={"properties": {"title": english, "txt": english}})
+    client.indices.create(
+        index="scifact", body={"mappings": {"properties": {"title": english, "txt": english}}}
+    )
     actions = (
         {"_id": each["_id"], "refresh": "wait_for", "title": each["title"] or None, "txt": each["text"]}
         for each in corpus
     )
-    assert all(ok for ok, _ in elasticsearch7.helpers.streaming_bulk(client, actions, index="scifact"))
+    assert all(ok for ok, _ in helpers.streaming_bulk(client, actions, index="scifact"))
 
+
+def beir_ndcg_at_10(client, queries, judgments):
     relevant = defaultdict(set)
     for query, document, _ in judgments[1:]:
         relevant[query].add(document)
@@ -72,7 +93,12 @@ def beir_ndcg_at_10(url, corpus, queries, judgments):
         batch = queries[first : first + 128]
         lines = []
         for query in batch:
-            match = {"query": query["text"], "type": "best_fields", "fields": ["title", "txt"], "tie_breaker": 0.5}
+            match = {
+                "query": query["text"],
+                "type": "best_fields",
+                "fields": ["title", "txt"],
+                "tie_breaker": 0.5,
+            }
             lines.append({"index": "scifact", "search_type": "dfs_query_then_fetch"})
             lines.append({"_source": False, "query": {"multi_match": match}, "size": 101})
         for query, response in zip(batch, client.msearch(body=lines)["responses"], strict=True):
@@ -83,7 +109,17 @@ def beir_ndcg_at_10(url, corpus, queries, judgments):
     return total / len(queries)
 
 
-def test_beir_requests_give_opensearch_ndcg(serve, read_data):
-    files = [read_data(f"scifact/{name}") for name in ["corpus.jsonl.gz", "queries.jsonl", "qrels.tsv"]]
-    on_opensearch = 0.0  # The same requests to OpenSearch 3.5.
-    assert beir_ndcg_at_10(serve("--elastic-clients"), *files) == pytest.approx(on_opensearch, abs=1e-6)
+def test_beir_requests_give_the_ndcg_of_opensearch(serve, read_data):
+    corpus, queries, judgments = map(read_data, SCIFACT)
+    client = elasticsearch7.Elasticsearch(serve("--elastic-clients"))
+    load_as_beir(client, elasticsearch7.helpers, corpus)
+    assert beir_ndcg_at_10(client, queries, judgments) == pytest.approx(NDCG_OF_OPENSEARCH, abs=1e-6)
+
+
+@pytest.mark.skipif("WARPDEX_OPENSEARCH_PORT" not in os.environ, reason="runs under with-opensearch")
+def test_opensearch_gives_that_ndcg(read_data):
+    corpus, queries, judgments = map(read_data, SCIFACT)
+    client = opensearchpy.OpenSearch(f"http://127.0.0.1:{os.environ['WARPDEX_OPENSEARCH_PORT']}", timeout=120)
+    load_as_beir(client, opensearchpy.helpers, corpus)
+    client.indices.refresh(index="scifact")
+    assert beir_ndcg_at_10(client, queries, judgments) == pytest.approx(NDCG_OF_OPENSEARCH, abs=1e-6)
