@@ -16,6 +16,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr unsigned kIdsOfWriter = 3000;
+constexpr int kBallastDocuments = 100;
 
 // For each id, the number of its last write.
 using Stamps = std::map<std::string, int>;
@@ -76,10 +77,23 @@ class Writer {
   Stamps in_flight_;
 };
 
+// Documents that nobody changes, with so many terms that a full merge is too large for memory and writes a
+// file.
+std::string ballast() {
+  std::string body;
+  for (int document = 0, word = 0; document < kBallastDocuments; ++document) {
+    body += "{\"index\":{}}\n{\"ballast\":\"";
+    for (int left = 250; left > 0; --left) body += std::to_string(word++) + std::string(200, 'x') + ' ';
+    body += "\"}\n";
+  }
+  return body;
+}
+
 Stamps read_all(const ServerProcess& server) {
+  REQUIRE(server.call("GET /notes/_count?q=_exists_:ballast").at("/count") == kBallastDocuments);
   Stamps stored;
   size_t wrong = 0;
-  for (const Json& hit : server.call("GET /notes/_search?size=10000").at("/hits/hits")) {
+  for (const Json& hit : server.call("GET /notes/_search?size=10000&q=_exists_:stamp").at("/hits/hits")) {
     const int stamp = hit["_source"]["stamp"];
     wrong += !stored.emplace(hit["_id"], stamp).second || hit["_source"]["text"] != text_for(stamp) ? 1 : 0;
   }
@@ -93,7 +107,7 @@ TEST_CASE("No acknowledged write is lost to kill -9", "[http][crash]") {
   const char* wanted = std::getenv("WARPDEX_CRASH_ROUNDS");
   const int rounds = wanted != nullptr ? std::stoi(wanted) : 6;
   const TemporaryFolder folder;
-  REQUIRE(ServerProcess(folder.path()).call("PUT /notes").status == 200);
+  REQUIRE(ServerProcess(folder.path()).call("POST /notes/_bulk", ballast()).at("/errors") == false);
   std::array writers{Writer(1), Writer(2), Writer(3)};
   std::mt19937 random(4);
 
