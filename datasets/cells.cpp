@@ -43,8 +43,7 @@ std::string_view take_digits(std::string_view& text) {
 // From 1, or 0 for none.
 int take_month(std::string_view& text) {
   int number = 0;
-  for (const std::string_view month : {"january", "february", "march", "april", "may", "june", "july",
-                                       "august", "september", "october", "november", "december"}) {
+  for (const std::string_view month : kMonthNames) {
     ++number;
     if (take(text, {month, month.substr(0, 4), month.substr(0, 3)})) return number;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <format>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -29,11 +30,19 @@ bool is_article(const fs::path& path) {
   return extensions.contains(inner_extension(path));
 }
 
+bool starts_with_any(const fs::path& path, std::initializer_list<std::string_view> starts) {
+  const std::string name = ascii_lowered(path.string());
+  return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
+}
+
+bool has_records(const fs::path& path) { return format_of_name(path) != InputFormat::kAuto; }
+
 // What lies beside a data set without being part of it.
 bool is_companion(const fs::path& path) {
-  const std::string name = ascii_lowered(path.filename().string());
-  return name.starts_with("readme") || name.starts_with("license") || name.starts_with("_success");
+  return !has_records(path) && starts_with_any(path.filename(), {"readme", "license", "_success"});
 }
+
+bool is_json(InputFormat format) { return format == InputFormat::kJson || format == InputFormat::kJsonLines; }
 
 std::vector<fs::path> files_under(const fs::path& folder, const fs::path& excluded) {
   std::vector<fs::path> files;
@@ -50,29 +59,61 @@ std::vector<fs::path> files_under(const fs::path& folder, const fs::path& exclud
   return files;
 }
 
-void add_folder(const fs::path& folder, InputFormat format, const fs::path& excluded, bool is_alone,
-                std::vector<InputFile>& files) {
-  std::vector<fs::path> paths = files_under(folder, excluded);
-  const auto has_records = [](const fs::path& path) { return format_of_name(path) != InputFormat::kAuto; };
-  const auto corpus = std::ranges::find_if(paths, [&](const fs::path& path) {
-    return path.lexically_relative(folder).string().starts_with("corpus.") && has_records(path);
-  });
-  bool are_records = format != InputFormat::kText;
-  if (are_records && corpus != paths.end()) {
-    paths = {*corpus};
-  } else if (format == InputFormat::kAuto) {
-    are_records = std::ranges::any_of(paths, has_records) &&
-                  std::ranges::all_of(
-                      paths, [&](const fs::path& path) { return has_records(path) || is_companion(path); });
+// Those of a folder's files that are to be read for records. None if each file is a document.
+std::vector<fs::path> record_files(const fs::path& folder, std::vector<fs::path> paths, InputFormat format) {
+  std::erase_if(paths, is_companion);
+  const auto is_under = [&](const fs::path& path, std::initializer_list<std::string_view> starts) {
+    return starts_with_any(path.lexically_relative(folder), starts);
+  };
+  const auto keep_if_any = [&](const auto& is_wanted) {
+    const bool found = std::ranges::any_of(paths, is_wanted);
+    if (found) std::erase_if(paths, std::not_fn(is_wanted));
+    return found;
+  };
+  if (std::ranges::any_of(paths,
+                          [&](const fs::path& path) { return is_under(path, {"queries", "qrels"}); })) {
+    keep_if_any(
+        [&](const fs::path& path) { return has_records(path) && is_under(path, {"corpus", "collection"}); });
   }
+  if (format != InputFormat::kAuto) {
+    keep_if_any([&](const fs::path& path) {
+      return format_of_name(path) == format || (is_json(format) && is_json(format_of_name(path)));
+    });
+    return paths;
+  }
+  const auto other = std::ranges::find_if_not(paths, has_records);
+  if (other == paths.end()) return paths;
+  uintmax_t record_bytes = 0;
+  uintmax_t other_bytes = 0;
+  for (const fs::path& path : paths) (has_records(path) ? record_bytes : other_bytes) += fs::file_size(path);
+  if (record_bytes <= other_bytes) return {};
+  throw InputError(std::format(
+      "{} has files of records, such as {}, and others, such as {}: give --format jsonl, csv or tsv to read "
+      "the records, or --format text to make each file a document",
+      folder.string(), std::ranges::find_if(paths, has_records)->filename().string(),
+      other->filename().string()));
+}
+
+void add_folder(const fs::path& folder, InputFormat format, const fs::path& excluded, bool is_alone,
+                InputFiles& list) {
+  const std::vector<fs::path> paths = files_under(folder, excluded);
+  const std::vector<fs::path> records =
+      format == InputFormat::kText ? std::vector<fs::path>() : record_files(folder, paths, format);
+  std::vector<fs::path> passed_over;
   for (const fs::path& path : paths) {
-    if (!are_records) {
-      files.push_back(
+    if (records.empty()) {
+      list.files.push_back(
           {.path = path, .id = is_alone ? path.lexically_relative(folder) : path.lexically_normal()});
-    } else if (has_records(path) || !is_companion(path)) {
-      files.push_back({.path = path, .format = format == InputFormat::kAuto ? format_of_name(path) : format});
+    } else if (std::ranges::binary_search(records, path)) {
+      list.files.push_back(
+          {.path = path, .format = format == InputFormat::kAuto ? format_of_name(path) : format});
+    } else if (!is_companion(path)) {
+      passed_over.push_back(path);
     }
   }
+  if (passed_over.empty()) return;
+  list.notes.push_back(std::format("passed over {} file(s) beside the documents, such as {}",
+                                   passed_over.size(), passed_over.front().string()));
 }
 
 }  // namespace
@@ -82,15 +123,16 @@ std::string inner_extension(const fs::path& path) {
   return last == ".gz" || last == ".zst" || last == ".zstd" ? inner_extension(path.stem()) : last;
 }
 
-std::vector<InputFile> list_input_files(const std::vector<fs::path>& inputs, InputFormat format,
-                                        const fs::path& excluded) {
-  std::vector<InputFile> files;
+InputFiles list_input_files(const std::vector<fs::path>& inputs, InputFormat format,
+                            const fs::path& excluded) {
+  InputFiles list;
+  std::vector<InputFile>& files = list.files;
   try {
     for (const fs::path& input : inputs) {
       if (input != "-" && !fs::exists(input))
         throw IoError(std::format("cannot open {}: No such file or directory", input.string()));
       if (input != "-" && fs::is_directory(input)) {
-        add_folder(input, format, excluded, inputs.size() == 1, files);
+        add_folder(input, format, excluded, inputs.size() == 1, list);
       } else if (format == InputFormat::kAuto && is_article(input)) {
         files.push_back({.path = input, .id = input.lexically_normal()});
       } else {
@@ -105,7 +147,7 @@ std::vector<InputFile> list_input_files(const std::vector<fs::path>& inputs, Inp
   } catch (const fs::filesystem_error& error) {
     throw IoError(std::format("cannot read under {}: {}", error.path1().string(), error.code().message()));
   }
-  return files;
+  return list;
 }
 
 }  // namespace warpdex

@@ -17,11 +17,17 @@ struct InputFile {
   bool is_regular = false;
 };
 
-// A folder stands for its corpus.jsonl if it has one (BEIR), for its files of records if it has no others
-// but the likes of a README (Pyserini), and otherwise for all its files, each a document. Hidden files and
-// the folder `excluded` are left out. Throws IoError for an input that is not there.
-std::vector<InputFile> list_input_files(const std::vector<std::filesystem::path>& inputs, InputFormat format,
-                                        const std::filesystem::path& excluded);
+struct InputFiles {
+  std::vector<InputFile> files;
+  std::vector<std::string> notes;  // About files that were passed over.
+};
+
+// A folder stands for its corpus if it has queries or judgments too (BEIR, MS MARCO), for its files of
+// records if it has no others but the likes of a README (Pyserini), and otherwise for all its files, each a
+// document. Hidden files and the folder `excluded` are left out. Throws IoError for an input that is not
+// there, and InputError for a folder that could be meant either way.
+InputFiles list_input_files(const std::vector<std::filesystem::path>& inputs, InputFormat format,
+                            const std::filesystem::path& excluded);
 
 // In lower case, without any .gz or .zst after it.
 std::string inner_extension(const std::filesystem::path& path);

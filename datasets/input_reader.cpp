@@ -17,7 +17,7 @@ constexpr size_t kHeadBytes = size_t{256} << 10;
 // A pipe cannot be read twice, so its first rows have to speak for the rest.
 constexpr size_t kSurveyBytes = size_t{4} << 20;
 
-// Whether most lines have a tab after something else.
+// Whether at least half of the lines have a tab after something else.
 bool has_tabs(std::string_view head) {
   size_t with = 0;
   size_t without = 0;
@@ -25,7 +25,7 @@ bool has_tabs(std::string_view head) {
     const std::string_view line = trim(take_line(head));
     if (!line.empty()) ++(line.find('\t') != std::string_view::npos ? with : without);
   }
-  return with > without;
+  return with > 0 && with >= without;
 }
 
 bool starts_as_json(std::string_view head) {
@@ -34,12 +34,27 @@ bool starts_as_json(std::string_view head) {
   return head == "]" || (head.starts_with('{') && trim(head.substr(1)).find_first_of("\"}") == 0);
 }
 
+// Its action lines would pass for documents.
+void check_is_not_bulk(const std::string& name, std::string_view head) {
+  head = trim(head);
+  std::string first(take_line(head));
+  std::erase_if(first, is_ascii_space);
+  for (const std::string action : {R"({"index":{)", R"({"create":{)"}) {
+    if (first != action + "}}" && !(first.starts_with(action + "\"_") && first.ends_with("}}"))) continue;
+    throw InputError(
+        name + " is the body of a _bulk request: send it to warpdex serve, or take out its action lines");
+  }
+}
+
 void check_is_text(const std::string& name, std::string_view head) {
+  constexpr size_t kTarMagic = 257;
+  const bool is_tar =
+      head.size() > kTarMagic && head[kTarMagic - 1] == '\0' && head.substr(kTarMagic).starts_with("ustar");
   if (head.starts_with("PK\3\4") || head.starts_with("PAR1") || head.starts_with("%PDF-") ||
       head.starts_with("BZh9") ||
       head.starts_with("\xFD"
                        "7zXZ") ||
-      head.starts_with("\xD0\xCF\x11\xE0")) {
+      head.starts_with("\xD0\xCF\x11\xE0") || is_tar) {
     throw InputError(name + " is not text: unpack it, or export it as CSV or JSON Lines");
   }
   if (head.substr(0, 4).find('\0') != std::string_view::npos) {
@@ -89,24 +104,31 @@ std::shared_ptr<TextStream> InputReader::open_stream(const InputFile& file) cons
 void InputReader::open(const InputFile& file) {
   std::shared_ptr<TextStream> stream = open_stream(file);
   const std::string_view head = stream->peek(kHeadBytes);
+  const std::string name = stream->file().path();
   InputFormat format = file.format;
-  if (format == InputFormat::kTsv && hints_.lines_by_default && head.find('\t') == std::string_view::npos)
-    format = InputFormat::kAuto;
+  std::optional<char> separator;
+  if (format == InputFormat::kTsv && head.find('\t') == std::string_view::npos) {
+    separator = separator_after_ids(head);
+    if (hints_.lines_by_default) format = InputFormat::kAuto;
+  }
   if (format == InputFormat::kAuto) {
     format = starts_as_json(head) ? InputFormat::kJson
              : has_tabs(head)     ? InputFormat::kTsv
                                   : InputFormat::kText;
-    if (format == InputFormat::kText && !hints_.lines_by_default && inner_extension(file.path) != ".txt" &&
-        !trim(head).empty()) {
+    if (format == InputFormat::kText && !separator) separator = separator_in_header(head);
+    if (format == InputFormat::kText && !separator && !hints_.lines_by_default &&
+        inner_extension(file.path) != ".txt" && !trim(head).empty()) {
       throw InputError(
-          std::format("cannot tell the format of {}: give --format jsonl, json, csv, tsv or text",
-                      stream->file().path().string()));
+          std::format("cannot tell the format of {}: give --format jsonl, json, csv, tsv or text", name));
     }
   }
-  if (format == InputFormat::kCsv || format == InputFormat::kTsv) {
-    open_table(file, std::move(stream), format == InputFormat::kCsv ? ',' : '\t');
+  if (separator || format == InputFormat::kCsv || format == InputFormat::kTsv) {
+    open_table(file, std::move(stream), separator.value_or(format == InputFormat::kCsv ? ',' : '\t'));
+  } else if (format == InputFormat::kText) {
+    chunks_.emplace(stream, lines_layout(), 0);
   } else {
-    chunks_.emplace(stream, format == InputFormat::kText ? lines_layout() : json_layout(head), 0);
+    check_is_not_bulk(name, head);
+    chunks_.emplace(stream, json_layout(head), 0);
   }
 }
 
@@ -125,11 +147,7 @@ void InputReader::open_table(const InputFile& file, std::shared_ptr<TextStream> 
       [&] { return find_table_shape(head, head.size() < kHeadBytes, separator, hints_.known_names); }));
   const TableShape& shape = table->shape();
   stream->skip(shape.data_offset);
-  std::vector<std::string> notes;
-  if (shape.title_lines > 0) {
-    notes.push_back(std::format("the header is taken to be line {}, and what is above it was passed over",
-                                shape.data_line));
-  }
+  std::vector<std::string> notes = shape.notes;
 
   ColumnSurvey survey(shape, options_,
                       [&](std::string_view column) { return hints_.is_typed && hints_.is_typed(column); });
@@ -155,7 +173,7 @@ void InputReader::open_table(const InputFile& file, std::shared_ptr<TextStream> 
 
 std::string LineCounter::place(const Chunk& chunk, size_t line) const {
   if (!chunk.files.empty()) return chunk.files[line].path;
-  return std::format("{}, line {}", chunk.stream->file().path().string(), first_ + line + 1);
+  return std::format("{}, line {}", chunk.stream->file().path().string(), line_in_file(line) + 1);
 }
 
 }  // namespace warpdex

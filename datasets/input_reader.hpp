@@ -57,6 +57,9 @@ class LineCounter {
     next_ = first_ + records.line_count;
   }
 
+  // From 0.
+  [[nodiscard]] size_t line_in_file(size_t line) const { return first_ + line; }
+
   // "corpus.jsonl, line 12".
   [[nodiscard]] std::string place(const Chunk& chunk, size_t line) const;
 

@@ -34,7 +34,7 @@ std::string text_of(const Json& value, std::string_view what) {
 std::vector<InputFile> only_file(const std::filesystem::path& path) {
   if (std::filesystem::is_directory(path))
     throw InputError(std::format("{} is a folder, not a file of queries", path.string()));
-  std::vector<InputFile> files = list_input_files({path}, InputFormat::kAuto, {});
+  std::vector<InputFile> files = list_input_files({path}, InputFormat::kAuto, {}).files;
   files[0].id.clear();
   return files;
 }
@@ -65,8 +65,10 @@ struct QueryReader::State {
     if (!record.is_object()) throw InputError("the query is not a valid JSON object");
     const Json* text = find_member(record, {"text", "query", "question", "contents", "title"});
     if (text == nullptr) throw InputError("the query has no [text]");
-    const Json* id = find_member(record, {"_id", "id", "qid", "query_id"});
-    const std::string spelled = id == nullptr ? std::to_string(position) : text_of(*id, "id");
+    const Json* id = find_member(record, {"_id", "id", "qid", "query_id", "query-id", "topic"});
+    const size_t number =
+        chunk.layout->has_single_lines() ? lines.line_in_file(records.lines[next_record]) : position;
+    const std::string spelled = id == nullptr ? std::to_string(number) : text_of(*id, "id");
     const std::string_view clean = clean_id(spelled, id != nullptr && id->is_number());
     if (clean.empty()) throw InputError("the query's id is empty");
     texts.push_back(text_of(*text, "text"));

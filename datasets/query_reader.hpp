@@ -10,8 +10,8 @@
 namespace warpdex {
 
 // The file is `id<TAB>text`, JSON Lines, a JSON array or a table with `_id` and `text`, or one query a line.
-// It may be compressed, and saved in any of the ways that documents may. A query without an id gets its
-// position from 0.
+// It may be compressed, and saved in any of the ways that documents may. A query without an id gets the
+// number of its line or, in a table or an array, its position; both count from 0.
 class QueryReader {
  public:
   // "-" is standard input. `encoding` is a name that ICU knows, or empty for UTF-8.

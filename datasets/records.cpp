@@ -14,6 +14,7 @@ void Records::clear() {
   lines.clear();
   faults.clear();
   line_count = 0;
+  are_rows = false;
 }
 
 void Records::add(std::string_view source, size_t line) {

@@ -22,6 +22,7 @@ struct Records {
   std::vector<size_t> lines;
   std::vector<Fault> faults;  // In the order of their lines.
   size_t line_count = 0;
+  bool are_rows = false;  // Of a table, whose cells have been given their types already.
 
   void clear();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "datasets/ids.hpp"
 #include "datasets/rows.hpp"
 
 namespace warpdex {
@@ -44,12 +45,12 @@ void Table::for_each_row(std::string_view text, Records& records,
       joined = row[1];
       for (const std::string_view cell : row.subspan(2)) joined.append(1, '\t').append(cell);
       visit(std::array<std::string_view, 2>{row[0], joined}, line);
-    } else if (is_id_and_text) {
-      records.faults.push_back(
-          {line, "the line has no tab between an id and a text; --format text reads bare lines"});
+    } else if (shape_.header.empty() && row.size() == 1 && width == 2) {
+      records.faults.push_back({line, std::format("the line has no {} between an id and a text",
+                                                  shape_.separator == '\t' ? "tab" : "separator")});
     } else {
       records.faults.push_back(
-          {line, std::format("the row has {} cells and the table {} columns; a cell that holds "
+          {line, std::format("the row has {} cell(s) and the table {} columns; a cell that holds "
                              "the separator or a line break needs double quotes",
                              row.size(), width)});
     }
@@ -58,6 +59,7 @@ void Table::for_each_row(std::string_view text, Records& records,
 
 void Table::decode(std::string_view text, bool /*is_last*/, Records& records) const {
   const ObjectWriter object;
+  records.are_rows = true;
   for_each_row(text, records, [&](Row row, size_t line) {
     for (size_t column = 0; column < row.size(); ++column) {
       const std::string& name = shape_.names[column];
@@ -68,7 +70,7 @@ void Table::decode(std::string_view text, bool /*is_last*/, Records& records) co
                      reading ? read_cell(row[column], *reading) : std::nullopt) {
         object.add_json(name, *json);
       } else {
-        object.add_string(name, row[column]);
+        object.add_string(name, clean_id(row[column], column == shape_.float_ids));
       }
     }
     object.finish(records, line);

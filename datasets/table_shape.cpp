@@ -1,5 +1,7 @@
 #include "datasets/table_shape.hpp"
 
+#include <unicode/locid.h>
+#include <unicode/unistr.h>
 #include <warpdex/errors.hpp>
 
 #include <algorithm>
@@ -21,6 +23,7 @@ constexpr size_t kSampleRows = 200;
 constexpr size_t kMostTitleRows = 20;
 constexpr size_t kLongestName = 100;
 
+constexpr size_t kIdNames = 3;  // The first of these.
 constexpr std::array<std::string_view, 7> kTextNames = {"_id",  "id",       "docno", "title",
                                                         "text", "contents", "body"};
 
@@ -41,6 +44,7 @@ struct SampleRow {
 
 struct Sample {
   char separator = ',';
+  size_t offset = 0;                 // Past a line that names the separator.
   std::vector<SampleRow> rows = {};  // None is blank.
   size_t width = 1;                  // The commonest number of cells above one.
   size_t rows_of_width = 0;
@@ -48,7 +52,7 @@ struct Sample {
 };
 
 Sample take_sample(std::string_view head, size_t offset, bool is_all, char separator) {
-  Sample sample{.separator = separator};
+  Sample sample{.separator = separator, .offset = offset};
   RowSplitter splitter(separator);
   std::map<size_t, size_t> widths;
   size_t line = offset > 0 ? 1 : 0;
@@ -114,6 +118,8 @@ Sample best_sample(std::string_view head, bool is_all, char usual, const std::ve
 
 bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_ascii_digit); }
 
+bool has_space(std::string_view text) { return text.find(' ') != std::string_view::npos; }
+
 bool could_be_name(const std::string& cell) {
   const bool is_year = cell.size() == 4 && std::ranges::all_of(cell, is_ascii_digit);
   return cell.size() <= kLongestName && !cell.starts_with("http") &&
@@ -125,6 +131,11 @@ bool could_be_name(const std::string& cell) {
 std::optional<size_t> find_header(const Sample& sample, const std::vector<std::string>& known) {
   const auto rows = std::span(sample.rows).first(std::min(sample.rows.size(), kMostTitleRows));
   if (sample.width == 1) return 0;
+  if (sample.width == 2 && count_known(rows[0], known) == 0) {  // A title may fill both cells.
+    const auto named =
+        std::ranges::find(rows, 2, [&](const SampleRow& row) { return count_known(row, known); });
+    if (named != rows.end()) return named - rows.begin();
+  }
   const size_t fullest = std::ranges::max(rows, {}, [&](const SampleRow& row) {
                            return row.cells.size() == sample.width ? row.filled() : 0;
                          }).filled();
@@ -143,8 +154,7 @@ std::optional<size_t> find_header(const Sample& sample, const std::vector<std::s
   });
   if (has_digit(candidate->cells[0]) && (ids_have_digits || below.empty())) return std::nullopt;
   if (sample.separator != '\t' || fullest != 2) return index;
-  const bool stands_out =
-      ids_have_digits && below.size() > 1 && candidate->cells[1].find(' ') == std::string::npos;
+  const bool stands_out = ids_have_digits && below.size() > 1 && !has_space(candidate->cells[1]);
   return stands_out || find_name(kTextNames, candidate->cells[0]) ||
                  find_name(kOtherIdNames, candidate->cells[0]) || find_name(known, candidate->cells[0])
              ? std::optional(index)
@@ -154,9 +164,10 @@ std::optional<size_t> find_header(const Sample& sample, const std::vector<std::s
 std::string name_of(std::string_view cell, size_t column, const std::vector<std::string>& known) {
   if (std::ranges::find(known, cell) != known.end()) return std::string(cell);
   if (const auto name = find_name(known, cell)) return std::string(*name);
-  if (const auto name = find_name(kTextNames, cell)) return std::string(*name);
+  std::string lowered;
+  icu::UnicodeString::fromUTF8(cell).toLower(icu::Locale::getRoot()).toUTF8String(lowered);
   std::string name;  // A dot makes a level of a path, so the one in "No." has to go.
-  for (const char byte : cell) {
+  for (const char byte : lowered) {
     if (byte != '.' || !(name.empty() || name.ends_with('.'))) name += byte;
   }
   if (name.ends_with('.')) name.pop_back();
@@ -177,6 +188,75 @@ std::vector<std::string> names_without_header(const Sample& sample) {
   return {"_id", "text"};
 }
 
+// Without a header, a title is a phrase alone in the first column, above ids that are single words.
+void start_without_header(const Sample& sample, TableShape& shape) {
+  shape.names = names_without_header(sample);
+  const auto data = std::ranges::find_if_not(sample.rows, [&](const SampleRow& row) {
+    return row.cells.size() == sample.width && row.filled() == 1 && has_space(row.cells[0]);
+  });
+  if (data == sample.rows.begin() || data == sample.rows.end() || has_space(data->cells[0])) return;
+  shape.data_offset = data[-1].end_offset;
+  shape.data_line = data[-1].end_line;
+  shape.notes.push_back(
+      std::format("what is above line {} is taken for a title, and was passed over", shape.data_line + 1));
+}
+
+void start_below_header(const Sample& sample, size_t header, const std::vector<std::string>& known,
+                        TableShape& shape) {
+  const SampleRow& row = sample.rows[header];
+  shape.header = row.cells;
+  while (shape.header.back().empty()) shape.header.pop_back();
+  shape.data_offset = row.end_offset;
+  shape.data_line = row.end_line;
+  std::vector<std::string>& names = shape.names;
+  names.clear();
+  for (const std::string& cell : shape.header) names.push_back(name_of(cell, names.size(), known));
+
+  if (header > 0) {
+    shape.notes.push_back(
+        std::format("the header is taken to be line {}, and what is above it was passed over", row.end_line));
+  } else if (count_known(row, known) == 0) {
+    shape.notes.push_back(std::format("line {}, which starts with [{}], is taken to be the header",
+                                      row.end_line, row.cells[0]));
+  }
+  if (const auto [cell, name] = std::ranges::mismatch(shape.header, names); cell != shape.header.end()) {
+    shape.notes.push_back(
+        std::format("column names are put in a plain form: [{}] becomes [{}]", *cell, *name));
+  }
+  if (names.size() == 2 && std::ranges::find_first_of(names, known) == names.end()) {
+    if (find_name(kOtherIdNames, names[0])) names[0] = "_id";
+    if (find_name(kOtherTextNames, names[1])) names[1] = "text";
+  }
+  std::vector<std::string> sorted = names;
+  std::ranges::sort(sorted);
+  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
+    throw InputError(std::format("the header on line {} has two columns named [{}]", row.end_line, *twice));
+  }
+}
+
+std::optional<size_t> find_float_ids(const Sample& sample, const TableShape& shape) {
+  const auto name = std::ranges::find_first_of(shape.names, std::span(kTextNames).first(kIdNames));
+  const auto column = static_cast<size_t>(name - shape.names.begin());
+  const bool are_floats =
+      name != shape.names.end() && std::ranges::all_of(sample.rows, [&](const SampleRow& row) {
+        if (row.end_line <= shape.data_line || column >= row.cells.size() || row.cells[column].empty())
+          return true;
+        const std::string_view id = row.cells[column];
+        return id.size() > 2 && id.ends_with(".0") &&
+               std::ranges::all_of(id.substr(0, id.size() - 2), is_ascii_digit);
+      });
+  return are_floats ? std::optional(column) : std::nullopt;
+}
+
+template <class Fits>
+std::optional<char> find_separator(std::string_view head, Fits fits) {
+  for (const char separator : {';', ','}) {
+    const Sample sample = take_sample(head, 0, false, separator);
+    if (!sample.rows.empty() && fits(sample.rows)) return separator;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 TableShape find_table_shape(std::string_view head, bool is_all, char separator,
@@ -185,38 +265,31 @@ TableShape find_table_shape(std::string_view head, bool is_all, char separator,
   TableShape shape;
   shape.separator = sample.separator;
   shape.names = {"_id", "text"};
+  shape.data_offset = sample.offset;
+  shape.data_line = sample.offset > 0 ? 1 : 0;
   if (sample.rows.empty() ||
       (sample.width == 1 && separator == '\t' && count_known(sample.rows[0], known_names) == 0))
     return shape;
-  const std::optional<size_t> header = find_header(sample, known_names);
-  if (!header) {
-    shape.names = names_without_header(sample);
-    if (head.starts_with("sep=")) {
-      shape.data_offset = head.find('\n') + 1;
-      shape.data_line = 1;
-    }
-    return shape;
+  if (const std::optional<size_t> header = find_header(sample, known_names)) {
+    start_below_header(sample, *header, known_names, shape);
+  } else {
+    start_without_header(sample, shape);
   }
-
-  const SampleRow& row = sample.rows[*header];
-  shape.header = row.cells;
-  while (shape.header.back().empty()) shape.header.pop_back();
-  shape.data_offset = row.end_offset;
-  shape.data_line = row.end_line;
-  shape.title_lines = *header;
-  shape.names.clear();
-  for (const std::string& cell : shape.header)
-    shape.names.push_back(name_of(cell, shape.names.size(), known_names));
-  if (shape.names.size() == 2 && std::ranges::find_first_of(shape.names, known_names) == shape.names.end()) {
-    if (find_name(kOtherIdNames, shape.names[0])) shape.names[0] = "_id";
-    if (find_name(kOtherTextNames, shape.names[1])) shape.names[1] = "text";
-  }
-  std::vector<std::string> sorted = shape.names;
-  std::ranges::sort(sorted);
-  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
-    throw InputError(std::format("the header on line {} has two columns named [{}]", row.end_line, *twice));
-  }
+  shape.float_ids = find_float_ids(sample, shape);
   return shape;
+}
+
+std::optional<char> separator_in_header(std::string_view head) {
+  return find_separator(head,
+                        [](const std::vector<SampleRow>& rows) { return count_known(rows[0], {}) >= 2; });
+}
+
+std::optional<char> separator_after_ids(std::string_view head) {
+  return find_separator(head, [](const std::vector<SampleRow>& rows) {
+    return std::ranges::all_of(rows, [](const SampleRow& row) {
+      return row.cells.size() > 1 && has_digit(row.cells[0]) && !has_space(row.cells[0]);
+    });
+  });
 }
 
 bool is_text_column(std::string_view name) { return find_name(kTextNames, name).has_value(); }

@@ -3,6 +3,7 @@
 #include <unicode/ucnv.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 #include <warpdex/errors.hpp>
 
 #include <algorithm>
@@ -98,7 +99,7 @@ class Decompressor : public ByteSource {
   virtual bool step(std::string_view& in, std::span<char>& out) = 0;
 
   [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError(std::format("{}: the compressed data is damaged: {}", name_, cause));
+    throw InputError(std::format("{}: cannot decompress it: {}", name_, cause));
   }
 
  private:
@@ -154,6 +155,9 @@ class ZstdSource : public Decompressor {
     ZSTD_inBuffer from{.src = in.data(), .size = in.size(), .pos = 0};
     ZSTD_outBuffer to{.dst = out.data(), .size = out.size(), .pos = 0};
     const std::size_t status = ZSTD_decompressStream(context_.get(), &to, &from);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
+      fail("its window is over 128 MiB; pipe it through zstd -dc --long=31");
+    }
     if (ZSTD_isError(status) != 0) fail(ZSTD_getErrorName(status));
     in.remove_prefix(from.pos);
     out = out.subspan(to.pos);
