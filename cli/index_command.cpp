@@ -9,11 +9,14 @@
 #include <csignal>
 #include <format>
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_bar.hpp"
 #include "datasets/text_stream.hpp"
+#include "query/language/json_text.hpp"
+#include "text/printable.hpp"
 
 namespace warpdex {
 namespace {
@@ -29,10 +32,26 @@ struct IndexArguments {
 
 std::atomic<bool> interrupted = false;
 
+std::atomic<unsigned> grace_seconds = 0;
+
 // Lets the build remove its files. The alarm ends one that is stuck waiting for input.
 extern "C" void interrupt(int /*signal*/) {
-  constexpr unsigned kGraceSeconds = 3;
-  if (!interrupted.exchange(true)) alarm(kGraceSeconds);
+  if (!interrupted.exchange(true)) alarm(grace_seconds);
+}
+
+void catch_interruptions(const std::vector<std::string>& inputs) {
+  const bool may_wait = std::ranges::any_of(inputs, [](const std::string& input) {
+    std::error_code ignored;
+    return input == "-" || std::filesystem::is_other(input, ignored);
+  });
+  grace_seconds = may_wait ? 3 : 30;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+void stop_if_interrupted() {
+  if (interrupted) throw Error("interrupted, and nothing was changed");
 }
 
 std::string read_mapping(const std::string& path) {
@@ -41,6 +60,11 @@ std::string read_mapping(const std::string& path) {
   const std::string_view text = stream.peek(kMostBytes + 1);
   if (text.size() > kMostBytes)
     throw InputError(std::format("{} is past the limit of {} bytes for a mapping", path, kMostBytes));
+  try {
+    static_cast<void>(parse_json(text));
+  } catch (const InputError& error) {
+    throw InputError(std::format("{}: {}", path, error.what()));
+  }
   return std::string(text);
 }
 
@@ -50,13 +74,16 @@ BuildReport build(IndexArguments& arguments) {
   if (!arguments.mapping_file.empty()) options.mapping = read_mapping(arguments.mapping_file);
   ProgressBar bar;
   options.on_progress = [&](const BuildProgress& progress) {
-    if (interrupted) throw Error("interrupted, and nothing was changed");
+    stop_if_interrupted();
     bar.show(progress);
   };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+  catch_interruptions(arguments.inputs);
+  try {
+    return build_index({arguments.inputs.begin(), arguments.inputs.end()}, arguments.output, options);
+  } catch (const InputError& error) {
+    stop_if_interrupted();  // The same signal may have cut a pipe short.
+    throw InputError(printable(error.what()));
   }
-  return build_index({arguments.inputs.begin(), arguments.inputs.end()}, arguments.output, options);
 }
 
 void print_timings(const BuildReport& report) {
@@ -72,7 +99,8 @@ void run_index(IndexArguments& arguments) {
   const auto start = std::chrono::steady_clock::now();
   const BuildReport report = build(arguments);
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  for (const std::string& note : report.notes) std::cerr << "note: " << note << '\n';
+  for (const std::string& note : report.notes) std::cerr << "note: " << printable(note) << '\n';
+  if (arguments.device.device == Device::kGpu) std::cerr << "note: an index is always built on the CPU\n";
   if (arguments.timings) print_timings(report);
   const auto counted = [](std::uint64_t count, std::string_view noun) {
     return std::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
@@ -126,7 +154,7 @@ void add_index_command(CLI::App& app) {
   command.add_option("--encoding", options.input.encoding, "Such as windows-1252 (default: UTF-8)");
   add_choice(command, "--date-order", options.input.date_order,
              {{"dmy", DateOrder::kDayFirst}, {"mdy", DateOrder::kMonthFirst}},
-             "For a table whose dates, like 01/02/2024, do not show it");
+             "For input whose dates, like 01/02/2024, do not show it");
   add_choice(command, "--decimal", options.input.decimal_mark,
              {{"point", DecimalMark::kPoint}, {"comma", DecimalMark::kComma}},
              "For a table whose numbers, like 1.234, do not show it");

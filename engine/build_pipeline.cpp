@@ -7,6 +7,7 @@
 #include <charconv>
 #include <format>
 
+#include "datasets/cells.hpp"
 #include "text/json_options.hpp"
 
 namespace warpdex {
@@ -32,7 +33,7 @@ BuildPipeline::BuildPipeline(const std::vector<InputFile>& files, const Mapping&
       index_(&index),
       lessons_(&lessons),
       reader_(files, options.input, input_hints(mapping, options)),
-      parsers_(options.id_field),
+      parsers_(options.id_field, options.input.date_order),
       work_(2 * static_cast<size_t>(plan.threads)),
       manifest_{.mapping = std::make_shared<const Mapping>(mapping), .stores_documents = options.store},
       tables_(index.database()),
@@ -44,11 +45,12 @@ BuildPipeline::BuildPipeline(const std::vector<InputFile>& files, const Mapping&
 BuildReport BuildPipeline::run() {
   while (build_segment()) {
   }
+  check_outcome();
   add_closing_notes();
   drop_duplicates();
   end_phase("duplicates");
   tables_.ingest();
-  if (options_->on_progress) options_->on_progress(progress_);
+  report_progress();
   index_->commit(manifest_);
   end_phase("commit");
   report_.documents = admitted_ - report_.duplicates;
@@ -72,7 +74,10 @@ bool BuildPipeline::build_segment() {
   }
   if (!has_more) tables_.end_table();
   end_phase("read and analyse");
-  segments_.finish(builder, [&](std::string_view name) { end_phase(name); });
+  segments_.finish(builder, [&](std::string_view name) {
+    end_phase(name);
+    report_progress();
+  });
   return has_more;
 }
 
@@ -119,6 +124,10 @@ void BuildPipeline::admit(Work& work) {
   lines_.start(work.chunk, work.records);
   if (!work.is_parsed) grow_mapping(work);
   report_faults(work);
+  for (const Fault& note : work.parsed.notes) report_.notes.push_back(with_place(work, note));
+  const DateEvidence& dates = work.parsed.dates;
+  shows_day_first_ |= dates.shows_day_first;
+  if (dates.doubt && date_doubt_.empty()) date_doubt_ = with_place(work, *dates.doubt);
   binary_files_ += work.chunk.binary_files;
   has_values_ |= !work.parsed.documents.fields.empty();
   number_documents(work.parsed.ids);
@@ -133,16 +142,17 @@ void BuildPipeline::grow_mapping(Work& work) {
     const std::string place = lines_.place(work.chunk, work.parsed.misfit_line);
     const bool is_in_use = misfit.field < before->fields().size();
     if (is_in_use && !can_be_read_again(*files_)) {
-      throw InputError(
-          std::format("{}: field [{}] was taken for [{}] from its earlier values, but {} needs [{}]; a pipe "
-                      "cannot be read again, so give the type with --mapping",
-                      place, misfit.path, before->field(misfit.field).type_name, bracketed(misfit.value),
-                      misfit.wider_type));
+      throw InputError(std::format(
+          "{}: field [{}] was taken for [{}] from its earlier values, and {} does not fit; a pipe "
+          "cannot be read again, so index a file, or give the type with --mapping",
+          place, misfit.path, before->field(misfit.field).type_name, bracketed(misfit.value)));
     }
     lessons_->guesses.widen(misfit);
-    if (misfit.wider_type == "text") {
-      lessons_->notes.push_back(std::format("{}: field [{}] is indexed as a string, because of {}", place,
-                                            misfit.path, bracketed(misfit.value)));
+    if (misfit.wider.type == "text" || is_missing(misfit.value)) {
+      lessons_->notes.push_back(std::format(
+          "{}: field [{}] {} {}", place, misfit.path,
+          misfit.wider.type == "text" ? "is indexed as a string, because of" : "has no value where it says",
+          bracketed(misfit.value)));
     }
     if (is_in_use) throw StartAgain();
   }
@@ -155,12 +165,14 @@ void BuildPipeline::report_faults(Work& work) {
   faults.insert(faults.end(), work.records.faults.begin(), work.records.faults.end());
   std::ranges::stable_sort(faults, {}, &Fault::line);
   for (const Fault& fault : faults) {
-    const auto message = [&] {
-      return std::format("{}: {}", lines_.place(work.chunk, fault.line), fault.cause);
-    };
-    if (!options_->skip_bad_records || work.chunk.overflows) throw InputError(message());
-    if (++report_.skipped <= kSkipsShown) report_.notes.push_back("skipped " + message());
+    if (!options_->skip_bad_records || work.chunk.overflows) throw InputError(with_place(work, fault));
+    if (report_.skipped++ == 0) first_skipped_ = with_place(work, fault);
+    if (report_.skipped <= kSkipsShown) report_.notes.push_back("skipped " + with_place(work, fault));
   }
+}
+
+std::string BuildPipeline::with_place(const Work& work, const Fault& fault) const {
+  return std::format("{}: {}", lines_.place(work.chunk, fault.line), fault.cause);
 }
 
 void BuildPipeline::number_documents(StringBatch& ids) {
@@ -198,7 +210,7 @@ void BuildPipeline::append(Work& work, SegmentBuilder& builder) {
   builder.append(std::move(work.runs));
   progress_.documents += work.parsed.ids.size();
   progress_.bytes += work.chunk.stored_size;
-  if (options_->on_progress) options_->on_progress(progress_);
+  report_progress();
   if (work.chunk.size > 4 * plan_->chunk_bytes) work = Work();  // Frees what one long record took.
 }
 
@@ -221,11 +233,10 @@ void BuildPipeline::drop_duplicates() {
   });
 }
 
-void BuildPipeline::add_closing_notes() {
-  std::vector<std::string>& notes = report_.notes;
+void BuildPipeline::check_outcome() const {
   if (admitted_ == 0) {
     throw InputError(report_.skipped == 0 ? "the input has no documents"
-                                          : "every record is bad; first " + notes.front());
+                                          : "every record is bad; the first is " + first_skipped_);
   }
   if (!has_values_) {
     throw InputError(
@@ -233,6 +244,11 @@ void BuildPipeline::add_closing_notes() {
             ? "no document has a value for any field of the mapping"
             : "no document has a [title], [text] or [contents], which is all that the preset indexes");
   }
+  if (!shows_day_first_ && !date_doubt_.empty()) throw InputError(date_doubt_);
+}
+
+void BuildPipeline::add_closing_notes() {
+  std::vector<std::string>& notes = report_.notes;
   if (report_.skipped > kSkipsShown)
     notes.push_back(std::format("skipped {} more", report_.skipped - kSkipsShown));
   notes.insert(notes.end(), reader_.notes().begin(), reader_.notes().end());
@@ -247,6 +263,10 @@ void BuildPipeline::add_closing_notes() {
                     "--id-field names another key",
                     numbered));
   }
+}
+
+void BuildPipeline::report_progress() const {
+  if (options_->on_progress) options_->on_progress(progress_);
 }
 
 void BuildPipeline::end_phase(std::string_view name) {

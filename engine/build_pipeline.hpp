@@ -65,9 +65,12 @@ class BuildPipeline {
 
   void grow_mapping(Work& work);
   void report_faults(Work& work);
+  [[nodiscard]] std::string with_place(const Work& work, const Fault& fault) const;
   void number_documents(StringBatch& ids);
   void drop_duplicates();
+  void check_outcome() const;
   void add_closing_notes();
+  void report_progress() const;
   void end_phase(std::string_view name);
 
   const std::vector<InputFile>* files_;
@@ -89,6 +92,9 @@ class BuildPipeline {
   uint64_t admitted_ = 0;
   uint64_t binary_files_ = 0;
   bool has_values_ = false;
+  bool shows_day_first_ = false;
+  std::string date_doubt_;
+  std::string first_skipped_;
   std::vector<std::pair<uint64_t, uint64_t>> numbered_;  // The ranges of positions that became ids.
   BuildProgress progress_;
   BuildReport report_;

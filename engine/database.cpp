@@ -31,11 +31,13 @@ rocksdb::Options Database::options() {
   options.compression = rocksdb::kNoCompression;  // Documents come compressed.
   options.allow_mmap_reads = true;                // The page cache is the only cache.
   options.max_file_opening_threads = 1;
+  options.db_host_id.clear();  // Or each table would name the machine that wrote it.
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   // The default would drop acknowledged writes after damage in the middle of the log, and say nothing.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   rocksdb::BlockBasedTableOptions table;
+  table.format_version = 7;  // Part of the index format, so it does not follow RocksDB's default.
   table.no_block_cache = true;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   return options;

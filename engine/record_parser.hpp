@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "datasets/records.hpp"
+#include "engine/date_spellings.hpp"
 #include "engine/type_guesses.hpp"
 #include "index/document_parser.hpp"
 
@@ -18,6 +19,8 @@ struct ParsedRecords {
   StringBatch ids;              // Empty for a document that has none.
   std::vector<size_t> records;  // For each document, which it came from.
   std::vector<Fault> faults;    // Of the other records.
+  std::vector<Fault> notes;     // About new fields.
+  DateEvidence dates;
 
   // What stopped the parse, if a guess did.
   std::optional<Misfit> misfit;
@@ -27,7 +30,8 @@ struct ParsedRecords {
 // For one thread.
 class RecordParser {
  public:
-  explicit RecordParser(std::string id_field) : id_field_(std::move(id_field)) {}
+  RecordParser(std::string id_field, DateOrder date_order)
+      : id_field_(std::move(id_field)), date_order_(date_order) {}
 
   // Returns false, with `parsed` unfinished, at a misfit or, without `guesses`, at a key that has to be
   // mapped.
@@ -35,10 +39,13 @@ class RecordParser {
              ParsedRecords& parsed);
 
  private:
-  bool add(std::string_view source, const TypeGuesses* guesses, ParsedRecords& parsed);
+  bool add(const Records& records, size_t record, const TypeGuesses* guesses, ParsedRecords& parsed);
+  [[nodiscard]] std::optional<Guess> first_guess(const Records& records, size_t record,
+                                                 const Mapping& mapping, const Leaf& leaf) const;
   [[nodiscard]] const Leaf* find_id() const;
 
   std::string id_field_;
+  DateOrder date_order_;
   DocumentParser parser_;
 };
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <rocksdb/db.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <warpdex/errors.hpp>
 
 #include <cstdio>
@@ -19,6 +20,12 @@ fs::path resolved(const fs::path& target) {
   if (target.empty()) throw InputError("the path of an index cannot be empty");
   const fs::path path = fs::weakly_canonical(fs::absolute(target));
   return path.has_filename() ? path : path.parent_path();
+}
+
+bool is_mount_point(const fs::path& path) {
+  struct statx status{};
+  return statx(AT_FDCWD, path.c_str(), 0, 0, &status) == 0 &&
+         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
 // Keeps writers out of an index for as long as it lives.
@@ -45,6 +52,10 @@ StagedIndex::StagedIndex(const fs::path& target, bool replace)
       replace_(replace),
       folder_(target_.parent_path() / std::format(".{}.building", target_.filename().string())) {
   if (check_target()) const WriterLock unused(target_);
+  if (is_mount_point(target_)) {
+    throw InputError(std::format(
+        "{} is a mount point, which no index can take the place of: name a folder in it", target_.string()));
+  }
   std::error_code error;
   fs::create_directories(folder_, error);
   if (error) throw IoError(std::format("cannot create {}: {}", target_.string(), error.message()));

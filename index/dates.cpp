@@ -11,6 +11,9 @@
 #include <map>
 #include <ranges>
 
+#include "datasets/ascii.hpp"
+#include "datasets/cells.hpp"
+
 namespace warpdex {
 namespace {
 
@@ -26,6 +29,11 @@ constexpr std::string_view kIsoPattern = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX";
 constexpr std::string_view kLetters = "yMdHmsS";
 enum Part : std::uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond, kMillisecond };
 using Parts = std::array<int, kLetters.size()>;
+
+// As MMM or MMMM spells it.
+std::string_view month_name(size_t month, size_t letters) {
+  return kMonthNames[month - 1].substr(0, letters == 3 ? 3 : std::string_view::npos);
+}
 
 // Reads a date from left to right. Each step says whether it found what it wanted.
 class Scanner {
@@ -51,6 +59,17 @@ class Scanner {
       for (size_t digits = before - text_.size(); digits < 3; ++digits) parts_[part] *= 10;
     }
     return true;
+  }
+
+  bool read_month_name(size_t letters) {
+    for (size_t month = 0; month < kMonthNames.size(); ++month) {
+      const std::string_view name = month_name(month + 1, letters);
+      if (!equal_ignoring_case(text_.substr(0, name.size()), name)) continue;
+      text_.remove_prefix(name.size());
+      parts_[kMonth] = static_cast<int>(month + 1);
+      return true;
+    }
+    return false;
   }
 
   bool read_zone() {
@@ -107,6 +126,7 @@ struct PatternItem {
   bool is_literal = false;
 
   [[nodiscard]] bool is_zone() const { return text[0] == 'X' || text[0] == 'Z'; }
+  [[nodiscard]] bool is_month_name() const { return text == "MMM" || text == "MMMM"; }
   [[nodiscard]] size_t part() const { return text[0] == 'u' ? 0 : kLetters.find(text[0]); }
 };
 
@@ -125,7 +145,7 @@ PatternItem take_item(std::string_view& pattern) {
 
 bool is_supported(PatternItem item) {
   if (item.is_literal) return item.text != "[" && item.text != "]";
-  if (item.is_zone()) return true;
+  if (item.is_zone() || item.is_month_name()) return true;
   if (item.part() == kYear) return item.text.size() == 4;
   return item.part() < kLetters.size() && item.text.size() <= (item.part() == kMillisecond ? 9 : 2);
 }
@@ -136,6 +156,8 @@ bool scan_pattern(Scanner& in, std::string_view pattern) {
     const size_t digits = item.text.size();
     if (item.is_literal) {
       if (!in.skip(item.text)) return false;
+    } else if (item.is_month_name()) {
+      if (!in.read_month_name(item.text.size())) return false;
     } else if (!(item.is_zone()
                      ? in.read_zone()
                      : in.read(static_cast<Part>(item.part()), digits, std::max<size_t>(digits, 2)))) {
@@ -236,6 +258,8 @@ std::string DateFormat::format(std::int64_t milliseconds) const {
     const PatternItem item = take_item(pattern);
     if (item.is_literal) {
       text += item.text;
+    } else if (item.is_month_name()) {
+      text += month_name(parts[kMonth], item.text.size());
     } else if (item.is_zone()) {
       text += item.text[0] == 'X' ? "Z" : "+0000";
     } else if (item.part() == kMillisecond) {

@@ -171,7 +171,7 @@ void Mapping::add_dynamic(std::string_view path, ValueKind kind, std::string_vie
   const auto templates = root_->find("dynamic_templates");
   const std::optional<Json> ruled =
       templates == root_->end() ? std::nullopt : apply_templates(*templates, path, kind);
-  Json definition = ruled.value_or(Json{{"type", type.empty() ? dynamic_type(kind) : type}});
+  Json definition = ruled.value_or(type.empty() ? Json{{"type", dynamic_type(kind)}} : Json::parse(type));
   if (!ruled && type.empty() && kind == ValueKind::kString) {
     definition["fields"]["keyword"] = {{"type", "keyword"}, {"ignore_above", 256}};
   }

@@ -77,7 +77,7 @@ class Mapping {
   // `kString`, or what dynamic mapping takes this string for.
   [[nodiscard]] ValueKind kind_of_string(std::string_view text) const;
 
-  // Maps a new path by the first template that fits, or else as a bare `type` if there is one, or else by
+  // Maps a new path by the first template that fits, or else as `type`, a definition in JSON, or else by
   // default. `sample` is its first value. Unlike the other changes, it may leave a part done when it throws.
   void add_dynamic(std::string_view path, ValueKind kind, std::string_view sample,
                    std::string_view type = {});

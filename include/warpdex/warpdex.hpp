@@ -1,6 +1,7 @@
 // Warpdex: exact full-text search on the GPU or the CPU. docs/library.md is the guide.
 #pragma once
 
+#include <warpdex/build.hpp>
 #include <warpdex/device.hpp>
 #include <warpdex/errors.hpp>
 #include <warpdex/hits.hpp>
