@@ -1,4 +1,7 @@
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,7 +20,7 @@ import org.apache.lucene.index.NoMergePolicy;
 import org.apache.lucene.index.TieredMergePolicy;
 import org.apache.lucene.store.MMapDirectory;
 
-/** Indexer CORPUS INDEX: indexes what make_passages or make_fields wrote on every core, and merges it to one segment. */
+/** Indexer CORPUS INDEX: indexes JSON Lines on every core, and merges it to one segment. */
 public class Indexer {
   /** Lines go in by runs, which keeps neighbours together as they are in the file. */
   static final int RUN = 4096;
@@ -58,13 +61,32 @@ public class Indexer {
     WITHOUT_POSITIONS.setIndexOptions(IndexOptions.DOCS_AND_FREQS);
   }
 
-  /** The generator writes no escapes, so a line splits at its quotes. Only those of make_fields get positions. */
+  static final JsonFactory JSON = new JsonFactory();
+
+  /** A line of make_fields gets its fields and positions. Any other gets its title and text as one field, without. */
   static List<Field> document(String line) {
-    String[] parts = line.split("\"");
-    var id = new StoredField("id", parts[3]);
-    if (parts.length < 10) return List.of(id, new Field("text", parts[7], WITHOUT_POSITIONS));
-    long price = Long.parseLong(parts[18], 1, parts[18].length() - 1, 10);
-    return List.of(id, new TextField("text", parts[7], Field.Store.NO), new TextField("title", parts[11], Field.Store.NO),
-        new KeywordField("category", parts[15], Field.Store.NO), new LongField("price", price, Field.Store.NO));
+    String id = "", title = null, text = "", category = null;
+    long price = 0;
+    try (var parser = JSON.createParser(line)) {
+      parser.nextToken();
+      while (parser.nextToken() == JsonToken.FIELD_NAME) {
+        String key = parser.currentName();
+        parser.nextToken();
+        switch (key) {
+          case "_id" -> id = parser.getText();
+          case "title" -> title = parser.getText();
+          case "text" -> text = parser.getText();
+          case "category" -> category = parser.getText();
+          case "price" -> price = parser.getLongValue();
+          default -> parser.skipChildren();
+        }
+      }
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+    var stored = new StoredField("id", id);
+    if (category == null) return List.of(stored, new Field("text", title == null ? text : title + "\n" + text, WITHOUT_POSITIONS));
+    return List.of(stored, new TextField("text", text, Field.Store.NO), new TextField("title", title, Field.Store.NO),
+        new KeywordField("category", category, Field.Store.NO), new LongField("price", price, Field.Store.NO));
   }
 }
