@@ -36,9 +36,13 @@ void Passes::clear() {
 
 Passes::BestTickets Passes::add_best(const Goal& goal) {
   BestTickets tickets;
+  // One segment's seed holds for all. Fresh writes on the host have no other way to learn the device's
+  // threshold.
+  Goal seeded = goal;
   for (const Route& route : routes_) {
-    const Draft* draft = route.driver->planner().plan(*snapshot_, query_, route.target, goal);
-    if (draft == nullptr) continue;
+    const Draft* draft = route.driver->planner().plan(*snapshot_, query_, route.target, seeded);
+    if (draft == nullptr || draft->plan.ceiling < seeded.minimum_score) continue;
+    seeded.minimum_score = std::max(seeded.minimum_score, draft->plan.seed);
     std::optional<Driver::Ticket>& ticket = route.driver == &host_ ? tickets.host : tickets.device;
     if (!ticket) ticket = route.driver->open(goal);
     route.driver->add(*draft);
