@@ -1,11 +1,10 @@
 // Writes fields.jsonl, the passages of make_passages each with a title, a category and a price, and
 // kinds.tsv, with queries of each kind for them as `kind <TAB> least price <TAB> price limit <TAB> text`.
-#include <tbb/parallel_for.h>
-
 #include <filesystem>
 #include <fstream>
 #include <iostream>
 
+#include "bench/pieces.hpp"
 #include "datasets/workload/passages.hpp"
 #include "device/portable.hpp"
 
@@ -20,17 +19,8 @@ class Writer {
   explicit Writer(uint64_t passages) : passages_(passages) {}
 
   void write_documents(std::ostream& out) const {
-    constexpr uint64_t kPerPiece = 10'000;
-    std::vector<std::string> pieces(64);
-    for (uint64_t first = 0; first < passages_; first += pieces.size() * kPerPiece) {
-      tbb::parallel_for(size_t{0}, pieces.size(), [&](size_t piece) {
-        pieces[piece].clear();
-        const uint64_t begin = first + piece * kPerPiece;
-        for (uint64_t id = begin; id < std::min(begin + kPerPiece, passages_); ++id)
-          append_document(id, pieces[piece]);
-      });
-      for (const std::string& piece : pieces) out << piece;
-    }
+    bench::write_in_pieces(out, passages_,
+                           [&](uint64_t id, std::string& text) { append_document(id, text); });
   }
 
   void write_queries(uint64_t count, std::ostream& out) const {

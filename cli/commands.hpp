@@ -11,6 +11,7 @@ void add_info_command(CLI::App& app);
 void add_check_command(CLI::App& app);
 void add_search_command(CLI::App& app);
 void add_serve_command(CLI::App& app);
+void add_join_command(CLI::App& app);
 void add_analyze_command(CLI::App& app);
 
 }  // namespace warpdex

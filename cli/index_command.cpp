@@ -112,18 +112,6 @@ void run_index(IndexArguments& arguments) {
   std::cerr << '\n';
 }
 
-template <class Value>
-void add_choice(CLI::App& command, const std::string& name, Value& value,
-                const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
-  std::vector<std::string> words;
-  words.reserve(choices.size());
-  for (const auto& choice : choices) words.push_back(choice.first);
-  const auto choose = [&value, choices](const std::string& word) {
-    value = std::ranges::find(choices, word, &std::pair<std::string, Value>::first)->second;
-  };
-  command.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(words));
-}
-
 }  // namespace
 
 void add_index_command(CLI::App& app) {
@@ -149,7 +137,10 @@ void add_index_command(CLI::App& app) {
               {"json", InputFormat::kJson},
               {"csv", InputFormat::kCsv},
               {"tsv", InputFormat::kTsv},
-              {"text", InputFormat::kText}},
+              {"text", InputFormat::kText},
+              {"csr", InputFormat::kCsr},
+              {"rows", InputFormat::kRows},
+              {"sets", InputFormat::kSets}},
              "Default: by each file's name");
   command.add_option("--encoding", options.input.encoding, "Such as windows-1252 (default: UTF-8)");
   add_choice(command, "--date-order", options.input.date_order,

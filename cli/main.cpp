@@ -19,6 +19,7 @@ int run(int argc, char** argv) {
   warpdex::add_check_command(app);
   warpdex::add_search_command(app);
   warpdex::add_serve_command(app);
+  warpdex::add_join_command(app);
   warpdex::add_analyze_command(app);
 
   try {

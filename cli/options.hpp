@@ -4,6 +4,7 @@
 #include <warpdex/device.hpp>
 
 #include <CLI/App.hpp>
+#include <CLI/ExtraValidators.hpp>
 
 #include <optional>
 #include <string>
@@ -21,5 +22,18 @@ void add_device_options(CLI::App& command, DeviceOptions& options);
 
 // --k1 and --b.
 void add_bm25_options(CLI::App& command, std::optional<float>& k1, std::optional<float>& b);
+
+// An option that takes one of some words.
+template <class Value>
+void add_choice(CLI::App& command, const std::string& name, Value& value,
+                const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const auto choose = [&value, choices](const std::string& word) {
+    value = std::ranges::find(choices, word, &std::pair<std::string, Value>::first)->second;
+  };
+  command.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(words));
+}
 
 }  // namespace warpdex

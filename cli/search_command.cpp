@@ -9,6 +9,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/output.hpp"
 #include "cli/query_run.hpp"
 #include "datasets/file.hpp"
 #include "engine/json_search.hpp"
@@ -22,22 +23,19 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr uint32_t kHitsOfOneQuery = 10;
-constexpr uint32_t kHitsInRun = 1000;
+
 constexpr uint32_t kSnippetWidth = 100;
 
 struct SearchCommand {
   std::string index;
   std::optional<std::string> text;
   std::string body;
-  std::string queries;
-  std::string encoding;
-  std::string run;
-  std::string exclude;
+  RunOptions run;
   std::optional<int64_t> k;
   std::optional<float> k1;
   std::optional<float> b;
   bool json = false;
-  bool skip_self = false;
+
   DeviceOptions device;
 };
 
@@ -87,31 +85,25 @@ ParsedSearch read_search(const std::string& path, const Mapping& mapping) {
 }
 
 void search(const SearchCommand& command) {
-  if (!command.text && command.body.empty() && command.queries.empty()) {
+  if (!command.text && command.body.empty() && command.run.queries.empty()) {
     throw CLI::ValidationError("search needs a text, --body FILE or --queries FILE");
   }
-  for (const std::string& input : {command.queries, command.exclude}) {
-    if (std::error_code absent; std::filesystem::equivalent(input, command.run, absent)) {
-      throw CLI::ValidationError("--run", "it would overwrite " + input);
-    }
-  }
+  refuse_overwriting("--run", command.run.run, {command.run.queries, command.run.exclude, command.run.pairs});
   const LiveIndex index(command.index, {});
   const auto view = with_similarity(index.view(), command.k1, command.b);
   const Snapshot& snapshot = view->snapshot();
   Searcher searcher(command.device);
 
-  if (!command.queries.empty()) {
-    const RunFormat format{
-        .k = static_cast<size_t>(command.k.value_or(kHitsInRun)),
-        .skip_self = command.skip_self,
-        .exclusions = command.exclude.empty() ? Exclusions() : read_exclusions(command.exclude, snapshot)};
-    QueryReader queries(command.queries, command.encoding);
-    run_queries(searcher, snapshot, queries, command.run, format);
+  if (!command.run.queries.empty()) {
+    run_queries(searcher, snapshot, command.k, command.run);
     return;
   }
 
   ParsedSearch parsed;
   if (command.text) {
+    if (snapshot.mapping().text_fields().empty() && !snapshot.mapping().vector_fields().empty()) {
+      throw InputError("the index has vectors and no text: search it with --queries or --body");
+    }
     parsed.request.query = free_text_query(snapshot.mapping(), *command.text);
     parsed.request.k = command.k.value_or(kHitsOfOneQuery);
   } else {
@@ -145,20 +137,32 @@ void add_search_command(CLI::App& app) {
           ->type_name("FILE")
           ->excludes(text, k);
   CLI::Option* queries = command
-                             .add_option("--queries", given->queries,
+                             .add_option("--queries", given->run.queries,
                                          "id<TAB>text, JSON Lines, or one query a line; makes a TREC run")
                              ->type_name("FILE")
                              ->excludes(text, body, json);
-  command.add_option("--encoding", given->encoding, "That of the queries, if it is not UTF-8")
+  command.add_option("--encoding", given->run.encoding, "That of the queries, if it is not UTF-8")
       ->type_name("NAME")
       ->needs(queries);
-  command.add_option("--run", given->run, "Where the run goes (default: standard output)")
+  command.add_option("--run", given->run.run, "Where the run goes (default: standard output)")
       ->type_name("FILE")
       ->needs(queries);
-  command.add_flag("--skip-self", given->skip_self, "Leave out the document that has the query's id")
+  command.add_flag("--skip-self", given->run.skip_self, "Leave out the document that has the query's id")
       ->needs(queries);
-  command.add_option("--exclude", given->exclude, "Leave out what these judgments call relevant")
+  command.add_option("--exclude", given->run.exclude, "Leave out what these judgments call relevant")
       ->type_name("QRELS")
+      ->needs(queries);
+  command
+      .add_option("--pairs", given->run.pairs,
+                  "Score just these documents: a run, judgments, or `query document` lines")
+      ->type_name("FILE")
+      ->needs(queries);
+  command.add_option("--field", given->run.fields, "Search only this text or vector field; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->needs(queries);
+  command
+      .add_option("--radius", given->run.radius, "Widen each value of an integer row by this much both ways")
       ->needs(queries);
   add_bm25_options(command, given->k1, given->b);
   add_device_options(command, given->device);

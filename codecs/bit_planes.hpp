@@ -13,6 +13,7 @@ namespace warpdex {
 
 struct BitPlanes {
   static constexpr std::string_view kName = "bit-planes";
+  static constexpr uint32_t kMostBits = 7;  // Decoding takes a step for each plane.
   static constexpr uint32_t kPlaneWords = kBlockLength / 32;
   using Plane = std::array<uint32_t, kPlaneWords>;
 

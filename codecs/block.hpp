@@ -1,6 +1,7 @@
 // What the codecs share. A codec is a type with these static members:
 //
 //   kName
+//   kMostBits                        of a body codec: the widest values that it suits
 //   word_count(count, bits)          the size of an encoded block
 //   encode(values, bits, words)      appends one; no value needs more than `bits`, which is below 32
 //   decode(block, visit)             calls visit(index, value) in order, on one thread of either device

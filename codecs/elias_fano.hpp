@@ -8,6 +8,7 @@ namespace warpdex {
 
 struct EliasFano {
   static constexpr std::string_view kName = "elias-fano";
+  static constexpr uint32_t kMostBits = 31;
   static constexpr uint32_t kHighBits = 7;
   static constexpr uint32_t kHighWords = 8;
 

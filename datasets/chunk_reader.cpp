@@ -44,8 +44,8 @@ void Chunk::decode(Records& records) {
     return;
   }
   if (files.empty()) {
-    if (offset && stream->file().read_at(*offset, text) != text.size()) {
-      throw IoError(std::format("{} became shorter while it was being read", stream->file().path().string()));
+    if (offset && file->read_at(*offset, text) != text.size()) {
+      throw IoError(std::format("{} became shorter while it was being read", file->path().string()));
     }
     records.sources.reserve(0, text.size());
     layout->decode(text, is_last, records);
@@ -76,7 +76,7 @@ ChunkReader::ChunkReader(std::shared_ptr<TextStream> stream, std::shared_ptr<con
 
 bool ChunkReader::next(size_t size, Chunk& chunk) {
   if (ended_) return false;
-  chunk.stream = stream_;
+  chunk.file = {stream_, &stream_->file()};
   chunk.layout = layout_;
   chunk.files.clear();
   chunk.overflows = false;

@@ -20,7 +20,7 @@ struct TextFile {
 // Some records, still to be decoded. Reuse one, to keep its memory.
 struct Chunk {
   // Either part of a file...
-  std::shared_ptr<const TextStream> stream;
+  std::shared_ptr<const File> file;
   std::shared_ptr<const Layout> layout;
   std::string text;
   std::optional<uint64_t> offset;    // Where in the file `text` is still to be read from.

@@ -19,7 +19,8 @@ InputFormat format_of_name(const fs::path& path) {
   static const std::map<std::string, InputFormat> formats = {
       {".jsonl", InputFormat::kJsonLines}, {".ndjson", InputFormat::kJsonLines},
       {".json", InputFormat::kJson},       {".csv", InputFormat::kCsv},
-      {".tsv", InputFormat::kTsv},         {".tab", InputFormat::kTsv}};
+      {".tsv", InputFormat::kTsv},         {".tab", InputFormat::kTsv},
+      {".csr", InputFormat::kCsr}};
   const auto found = formats.find(inner_extension(path));
   return found == formats.end() ? InputFormat::kAuto : found->second;
 }
@@ -121,6 +122,13 @@ void add_folder(const fs::path& folder, InputFormat format, const fs::path& excl
 std::string inner_extension(const fs::path& path) {
   const std::string last = ascii_lowered(path.extension().string());
   return last == ".gz" || last == ".zst" || last == ".zstd" ? inner_extension(path.stem()) : last;
+}
+
+std::vector<InputFile> one_input_file(const fs::path& path, InputFormat format) {
+  if (fs::is_directory(path)) throw InputError(std::format("{} is a folder, not a file", path.string()));
+  std::vector<InputFile> files = list_input_files({path}, format, {}).files;
+  files[0].id.clear();
+  return files;
 }
 
 InputFiles list_input_files(const std::vector<fs::path>& inputs, InputFormat format,

@@ -29,6 +29,9 @@ struct InputFiles {
 InputFiles list_input_files(const std::vector<std::filesystem::path>& inputs, InputFormat format,
                             const std::filesystem::path& excluded);
 
+// A file of records, such as queries. Throws InputError for a folder.
+std::vector<InputFile> one_input_file(const std::filesystem::path& path, InputFormat format);
+
 // In lower case, without any .gz or .zst after it.
 std::string inner_extension(const std::filesystem::path& path);
 

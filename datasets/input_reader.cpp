@@ -6,6 +6,7 @@
 
 #include "datasets/ascii.hpp"
 #include "datasets/column_survey.hpp"
+#include "datasets/integer_layouts.hpp"
 #include "datasets/simple_layouts.hpp"
 #include "datasets/table.hpp"
 
@@ -71,8 +72,9 @@ InputReader::InputReader(std::vector<InputFile> files, InputOptions options, Inp
 
 bool InputReader::next(size_t size, Chunk& chunk) {
   constexpr size_t kMostFiles = 256;
-  while (!chunks_ || !chunks_->next(size, chunk)) {
+  while (!(chunks_ && chunks_->next(size, chunk)) && !(matrix_ && matrix_->next(size, chunk))) {
     chunks_.reset();
+    matrix_.reset();
     if (next_file_ == files_.size()) return false;
     if (files_[next_file_].id.empty()) {
       open(files_[next_file_++]);
@@ -102,6 +104,10 @@ std::shared_ptr<TextStream> InputReader::open_stream(const InputFile& file) cons
 }
 
 void InputReader::open(const InputFile& file) {
+  if (file.format == InputFormat::kCsr) {
+    matrix_.emplace(file.path == "-" ? File::standard_input() : File::open(file.path));
+    return;
+  }
   std::shared_ptr<TextStream> stream = open_stream(file);
   const std::string_view head = stream->peek(kHeadBytes);
   const std::string name = stream->file().path();
@@ -124,6 +130,8 @@ void InputReader::open(const InputFile& file) {
   }
   if (separator || format == InputFormat::kCsv || format == InputFormat::kTsv) {
     open_table(file, std::move(stream), separator.value_or(format == InputFormat::kCsv ? ',' : '\t'));
+  } else if (format == InputFormat::kRows || format == InputFormat::kSets) {
+    chunks_.emplace(stream, format == InputFormat::kRows ? rows_layout(head) : sets_layout(), 0);
   } else if (format == InputFormat::kText) {
     chunks_.emplace(stream, lines_layout(), 0);
   } else {
@@ -173,7 +181,7 @@ void InputReader::open_table(const InputFile& file, std::shared_ptr<TextStream> 
 
 std::string LineCounter::place(const Chunk& chunk, size_t line) const {
   if (!chunk.files.empty()) return chunk.files[line].path;
-  return std::format("{}, line {}", chunk.stream->file().path().string(), line_in_file(line) + 1);
+  return std::format("{}, line {}", chunk.file->path().string(), line_in_file(line) + 1);
 }
 
 }  // namespace warpdex

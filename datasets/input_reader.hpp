@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "datasets/chunk_reader.hpp"
+#include "datasets/csr_reader.hpp"
 #include "datasets/input_files.hpp"
 
 namespace warpdex {
@@ -45,6 +46,7 @@ class InputReader {
   InputHints hints_;
   size_t next_file_ = 0;
   std::optional<ChunkReader> chunks_;
+  std::optional<CsrReader> matrix_;
   std::vector<std::string> notes_;
 };
 

@@ -31,18 +31,12 @@ std::string text_of(const Json& value, std::string_view what) {
   return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-std::vector<InputFile> only_file(const std::filesystem::path& path) {
-  if (std::filesystem::is_directory(path))
-    throw InputError(std::format("{} is a folder, not a file of queries", path.string()));
-  std::vector<InputFile> files = list_input_files({path}, InputFormat::kAuto, {}).files;
-  files[0].id.clear();
-  return files;
-}
-
 }  // namespace
 
 struct QueryReader::State {
   InputReader reader;
+  bool wants_vectors;
+  std::vector<bool> are_vectors = {};
   Chunk chunk = {};
   Records records = {};
   LineCounter lines = {};
@@ -63,15 +57,20 @@ struct QueryReader::State {
   void take_record(StringBatch& ids, StringBatch& texts) {
     const Json record = Json::parse(records.sources[next_record], nullptr, false);
     if (!record.is_object()) throw InputError("the query is not a valid JSON object");
+    const Json* vector = find_member(record, {"vector", "row", "set"});
     const Json* text = find_member(record, {"text", "query", "question", "contents", "title"});
-    if (text == nullptr) throw InputError("the query has no [text]");
+    if (vector != nullptr && text != nullptr && (!wants_vectors || !vector->is_structured()))
+      vector = nullptr;
+    if (text == nullptr && vector == nullptr) throw InputError("the query has no [text] or [vector]");
     const Json* id = find_member(record, {"_id", "id", "qid", "query_id", "query-id", "topic"});
-    const size_t number =
-        chunk.layout->has_single_lines() ? lines.line_in_file(records.lines[next_record]) : position;
+    const size_t number = vector == nullptr && chunk.layout->has_single_lines()
+                              ? lines.line_in_file(records.lines[next_record])
+                              : position;
     const std::string spelled = id == nullptr ? std::to_string(number) : text_of(*id, "id");
     const std::string_view clean = clean_id(spelled, id != nullptr && id->is_number());
     if (clean.empty()) throw InputError("the query's id is empty");
-    texts.push_back(text_of(*text, "text"));
+    texts.push_back(vector != nullptr ? vector->dump() : text_of(*text, "text"));
+    are_vectors.push_back(vector != nullptr);
     ids.push_back(clean);
   }
 
@@ -80,15 +79,19 @@ struct QueryReader::State {
   }
 };
 
-QueryReader::QueryReader(const std::filesystem::path& path, const std::string& encoding)
-    : state_(new State{
-          .reader = InputReader(only_file(path), {.encoding = encoding}, {.lines_by_default = true})}) {}
+QueryReader::QueryReader(const std::filesystem::path& path, const QueryFileOptions& options)
+    : state_(new State{.reader = InputReader(one_input_file(path, options.input.format), options.input,
+                                             {.lines_by_default = true}),
+                       .wants_vectors = options.wants_vectors}) {}
+
+bool QueryReader::is_vector(size_t query) const { return state_->are_vectors[query]; }
 
 QueryReader::~QueryReader() = default;
 
 bool QueryReader::read(size_t most, StringBatch& ids, StringBatch& texts) {
   ids.clear();
   texts.clear();
+  state_->are_vectors.clear();
   for (State& state = *state_; ids.size() < most && state.find_record();
        ++state.next_record, ++state.position) {
     try {

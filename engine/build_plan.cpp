@@ -46,6 +46,9 @@ Json users_definition(const std::string& text) {
 
 Mapping initial_mapping(const BuildOptions& options) {
   Json body = options.preset.empty() ? Json::object() : Mapping::preset(options.preset);
+  if (options.input.format == InputFormat::kRows)
+    body["mappings"]["properties"]["row"]["type"] = "integer_row";
+  if (options.input.format == InputFormat::kSets) body["mappings"]["properties"]["set"]["type"] = "token_set";
   body.update(users_definition(options.mapping), true);
   if (!options.positions) body["settings"]["positions"] = false;
   if (!options.analyzer.empty()) {

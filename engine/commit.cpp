@@ -14,7 +14,6 @@ namespace warpdex {
 namespace {
 
 using enum Write::Action;
-using enum WriteResult::Outcome;
 
 constexpr size_t kSourcesInTask = 512;
 
@@ -49,7 +48,7 @@ void Commit::resolve(const Write& write, WriteResult& result) {
     check_id(result.id);
     decide(write, result);
   } catch (const InputError& error) {
-    refuse(result, kInvalid, error.what());
+    refuse(result, WriteResult::Outcome::kInvalid, error.what());
   }
 }
 
@@ -60,32 +59,33 @@ void Commit::decide(const Write& write, WriteResult& result) {
   if (exists) result.version = place.row ? base_.version(*place.row) : versions_[*place.addition];
 
   if (write.if_sequence && (!place.row || *write.if_sequence != result.sequence)) {
-    refuse(result, kConflict,
+    refuse(result, WriteResult::Outcome::kConflict,
            std::format("[{}]: version conflict, its last write was not number {}", result.id,
                        *write.if_sequence));
   } else if (!exists) {
-    result.outcome = kNotFound;
+    result.outcome = WriteResult::Outcome::kMissing;
     if (write.action == kDelete || (write.action == kUpdate && write.upsert.empty())) return;
     add(write.action == kUpdate ? write.upsert : write.document, result);
-    result.outcome = kCreated;
+    result.outcome = WriteResult::Outcome::kCreated;
   } else if (write.action == kCreate) {
-    refuse(result, kConflict, std::format("[{}]: version conflict, document already exists", result.id));
+    refuse(result, WriteResult::Outcome::kConflict,
+           std::format("[{}]: version conflict, document already exists", result.id));
   } else if (write.action == kDelete) {
     revision_.remove(result.id);
     changes_.push_back({.result = &result, .addition = std::nullopt});
     ++result.version;
-    result.outcome = kDeleted;
+    result.outcome = WriteResult::Outcome::kDeleted;
   } else {
     std::string merged;
     if (write.action == kUpdate) {
       const std::string old = source_at(place);
       merged = updated_source(old, write.document).value_or(write.skip_unchanged ? "" : old);
-      result.outcome = kUnchanged;
+      result.outcome = WriteResult::Outcome::kUnchanged;
       if (merged.empty()) return;
     }
     ++result.version;
     add(write.action == kUpdate ? merged : write.document, result);
-    result.outcome = kUpdated;
+    result.outcome = WriteResult::Outcome::kUpdated;
   }
 }
 

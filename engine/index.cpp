@@ -1,12 +1,16 @@
 #include <warpdex/index.hpp>
 
+#include <cmath>
 #include <format>
 #include <nlohmann/json.hpp>
+#include <unordered_map>
 
 #include "engine/hits_state.hpp"
 #include "engine/index_folder.hpp"
 #include "engine/json_search.hpp"
 #include "engine/live_index.hpp"
+#include "engine/vector_search.hpp"
+#include "index/parallel.hpp"
 #include "query/language/json_text.hpp"
 
 namespace warpdex {
@@ -16,7 +20,8 @@ struct Index::State {
       : searcher(options.device), index(path, {.writable = options.writable}) {}
 
   template <class Text>
-  void search(std::span<const Text> queries, const SearchOptions& options, Hits::State& hits) {
+  void search(std::span<const Text> queries, const SearchOptions& options, Hits::State& hits,
+              IdLists candidates = {}) {
     if (options.k > limits::kHits) throw InputError(std::format("k is over the limit of {}", limits::kHits));
     const auto view = with_similarity(index.view(), options.k1, options.b);
     const Mapping& mapping = view->snapshot().mapping();
@@ -25,11 +30,39 @@ struct Index::State {
     if (!options.filter.empty()) filter = parse_query(mapping, parse_json(options.filter));
 
     hits.prepare(queries.size(), options.k);
-    for (const Text& query : queries) hits.texts.push_back(query);
-    const TextBatch batch{
-        .texts = hits.texts.view(), .fields = fields, .filter = filter ? &*filter : nullptr};
+    QueryBatch batch{.texts = {}, .fields = fields, .filter = filter ? &*filter : nullptr};
+    if constexpr (std::is_same_v<Text, VectorQuery>) {
+      for (size_t query = 0; query < queries.size(); ++query) hits.texts.push_back({});
+      batch.tree = [queries, field = VectorField(view->snapshot(), options.fields)](size_t query) {
+        return field.tree(queries[query]);
+      };
+      batch.effort = VectorField::kEffort;
+    } else {
+      for (const Text& query : queries) hits.texts.push_back(query);
+    }
+    batch.texts = hits.texts.view();
+    set_id_lists(batch, view->snapshot(), options.exclude, candidates);
     hits.report = searcher.search(view->snapshot(), batch, hits.matrix);
     hits.view = view;
+  }
+
+  template <class Text>
+  Scores score(std::span<const Text> queries, IdLists ids, SearchOptions options) {
+    if (ids.size() != queries.size()) throw InputError("each query needs a list of ids");
+    options.k = longest(ids);
+    Hits hits;
+    search(queries, options, *hits.state_, ids);
+    Scores scores(queries.size());
+    parallel_each(queries.size(), 64, [&](size_t query) {
+      if (!hits.failure(query).empty())
+        throw InputError(std::format("query {}: {}", query, hits.failure(query)));
+      std::unordered_map<std::string_view, float> found;
+      for (size_t rank = 0; rank < hits.count(query); ++rank)
+        found.emplace(hits.id(query, rank), hits.score(query, rank));
+      for (const std::string& id : ids[query])
+        scores[query].push_back(found.try_emplace(id, NAN).first->second);
+    });
+    return scores;
   }
 
   Searcher searcher;
@@ -82,6 +115,26 @@ void Index::search(std::span<const std::string> queries, const SearchOptions& op
 void Index::search(std::span<const std::string_view> queries, const SearchOptions& options,
                    Hits& hits) const {
   state_->search(queries, options, *hits.state_);
+}
+
+Hits Index::search(std::span<const VectorQuery> queries, const SearchOptions& options) const {
+  Hits hits;
+  search(queries, options, hits);
+  return hits;
+}
+
+void Index::search(std::span<const VectorQuery> queries, const SearchOptions& options, Hits& hits) const {
+  state_->search(queries, options, *hits.state_);
+}
+
+Index::Scores Index::score(std::span<const std::string> queries, IdLists ids,
+                           const SearchOptions& options) const {
+  return state_->score(queries, ids, options);
+}
+
+Index::Scores Index::score(std::span<const VectorQuery> queries, IdLists ids,
+                           const SearchOptions& options) const {
+  return state_->score(queries, ids, options);
 }
 
 std::string Index::search_json(std::string_view body) const {

@@ -10,7 +10,8 @@ namespace warpdex {
 std::vector<FieldId> searched_fields(const Mapping& mapping, std::span<const std::string> names) {
   std::vector<FieldId> fields = mapping.text_fields();
   for (const std::string& name : names) {
-    if (std::ranges::find(fields, mapping.find(name)) != fields.end()) continue;
+    const std::optional<FieldId> id = mapping.find(name);
+    if (id && (mapping.field(*id).is_vector() || std::ranges::count(fields, *id) > 0)) continue;
     std::string known;
     for (const FieldId field : fields) known += (known.empty() ? "" : ", ") + mapping.field(field).name;
     throw InputError(std::format("the index has no text field [{}], only [{}]", name, known));

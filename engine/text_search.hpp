@@ -10,7 +10,8 @@
 
 namespace warpdex {
 
-// The text fields of these names, or all of them for no names. Throws InputError for any other name.
+// The text fields of these names, or all of them for no names. Throws InputError for a name that is neither
+// theirs nor a vector field's.
 std::vector<FieldId> searched_fields(const Mapping& mapping, std::span<const std::string> names);
 
 // Arrays for a HitMatrix that are reused from batch to batch, and left for the search to fill.

@@ -108,7 +108,11 @@ void TypeGuesses::add(Mapping& mapping, const Leaf& leaf, bool is_id, std::optio
   ValueKind kind = kind_of_leaf(mapping, leaf);
   std::string definition;
   if (kind == ValueKind::kObject) {
-    definition = definition_of({.type = "object"});
+    const bool has_weights =
+        leaf.path == "vector" && std::ranges::all_of(leaf.members(), [](const Leaf& member) {
+          return member.type == Leaf::Type::kNumber || member.type == Leaf::Type::kNull;
+        });
+    definition = definition_of({.type = has_weights ? "sparse_vector" : "object"});
   } else if (is_prose || is_title || (guess ? guess->type == kText : kind == ValueKind::kString)) {
     kind = ValueKind::kString;
     // Free text searches every text field, and an id is not something that a document says.

@@ -1,4 +1,4 @@
-// `_batch`: many free-text queries in one request, on the Searcher's fast path.
+// `_batch`: many texts or vectors in one request, on the Searcher's fast path.
 #include <simdjson.h>
 #include <tbb/parallel_for.h>
 
@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/text_search.hpp"
+#include "engine/vector_search.hpp"
 #include "http/routes.hpp"
 #include "query/language/json_text.hpp"
 #include "query/language/query_parser.hpp"
@@ -19,6 +20,7 @@ constexpr size_t kQueriesInPiece = 256;
 
 struct BatchBody {
   StringBatch texts;
+  std::vector<bool> are_vectors;               // Those have their JSON for a text.
   std::vector<BatchReport::Failure> failures;  // These have an empty text.
   nlohmann::json options = nlohmann::json::object();
 };
@@ -29,10 +31,16 @@ void read_queries(simdjson::ondemand::array queries, BatchBody& body) {
       throw bad_request(std::format("a _batch is limited to {} queries", limits::kQueriesInBatch));
     }
     std::string_view text;
-    if (query.is_string()) {
+    const simdjson::ondemand::json_type type = query.type();
+    body.are_vectors.push_back(type == simdjson::ondemand::json_type::object ||
+                               type == simdjson::ondemand::json_type::array);
+    if (type == simdjson::ondemand::json_type::string) {
       text = query.get_string(true);
+    } else if (body.are_vectors.back()) {
+      text = query.raw_json();
     } else {
-      body.failures.push_back({.query = body.texts.size(), .reason = "a query must be a string"});
+      body.failures.push_back({.query = body.texts.size(),
+                               .reason = "a query must be a string, an object of weights or an array"});
     }
     body.texts.push_back(text);
   }
@@ -57,6 +65,18 @@ BatchBody read_body(const std::string& text) try {
 } catch (const simdjson::simdjson_error& error) {
   throw ParsingError(
       std::format(R"(the body is not a JSON object such as {{"queries": ["text"]}} ({}))", error.what()));
+}
+
+std::vector<std::vector<std::string>> read_id_lists(JsonOptions& options, std::string_view key) {
+  std::vector<std::vector<std::string>> lists;
+  const nlohmann::json* given = options.find(key);
+  if (given == nullptr) return lists;
+  if (!given->is_array()) options.refuse(key, "must have a list of ids for each query");
+  for (const nlohmann::json& list : *given) {
+    std::vector<std::string>& ids = lists.emplace_back();
+    for (const nlohmann::json& id : one_or_many(list)) ids.push_back(scalar_text(id, key));
+  }
+  return lists;
 }
 
 void append_hits(std::string& out, const Snapshot& snapshot, const HitMatrix& hits) {
@@ -100,7 +120,8 @@ void append_hits(std::string& out, const Snapshot& snapshot, const HitMatrix& hi
 
 void append_failures(std::string& out, std::vector<BatchReport::Failure> failures) {
   if (failures.empty()) return;
-  std::ranges::sort(failures, {}, &BatchReport::Failure::query);
+  std::ranges::stable_sort(failures, {}, &BatchReport::Failure::query);
+  failures.erase(std::ranges::unique(failures, {}, &BatchReport::Failure::query).begin(), failures.end());
   out += R"(,"errors":[)";
   for (const auto& [query, reason] : failures) {
     out += std::format(R"({{"query":{},"reason":)", query);
@@ -117,8 +138,12 @@ HttpResponse batch(Node& node, const HttpRequest& request) {
   const Snapshot& snapshot = view->snapshot();
   BatchBody body = read_body(request.body);
   JsonOptions options(body.options, "_batch");
-  const size_t wanted = options.count("k").value_or(10);
-  const std::vector<FieldId> fields = searched_fields(snapshot.mapping(), options.texts("field"));
+  const auto excluded = read_id_lists(options, "exclude");
+  const auto candidates = read_id_lists(options, "documents");
+  const size_t wanted = options.count("k").value_or(candidates.empty() ? 10 : longest(candidates));
+  const std::vector<std::string> names = options.texts("field");
+  const std::vector<FieldId> fields = searched_fields(snapshot.mapping(), names);
+  const uint32_t radius = options.count("radius").value_or(0);
   std::optional<Query> filter;
   if (const nlohmann::json* clause = options.find("filter"))
     filter = parse_query(snapshot.mapping(), *clause);
@@ -131,8 +156,15 @@ HttpResponse batch(Node& node, const HttpRequest& request) {
 
   HitStorage storage;
   const HitMatrix hits = storage.matrix(body.texts.size(), k);
-  const TextBatch queries{
-      .texts = body.texts.view(), .fields = fields, .filter = filter ? &*filter : nullptr};
+  QueryBatch queries{.texts = body.texts.view(), .fields = fields, .filter = filter ? &*filter : nullptr};
+  set_id_lists(queries, snapshot, excluded, candidates);
+  if (std::ranges::count(body.are_vectors, true) > 0) {
+    queries.effort = VectorField::kEffort;
+    queries.tree = [&, field = VectorField(snapshot, names)](size_t query) -> std::optional<Query> {
+      if (!body.are_vectors[query]) return std::nullopt;
+      return field.tree(body.texts[query], radius);
+    };
+  }
   BatchReport report;
   node.batcher.run_alone([&] { report = node.searcher.search(snapshot, queries, hits); });
   node.metrics.count_queries(report.device, body.texts.size());

@@ -43,7 +43,7 @@ void parse_update(std::string_view body, Write& write) try {
 std::optional<HttpError> failure_of(const Write& write, const WriteResult& result) {
   if (result.outcome == kConflict) return HttpError(409, "version_conflict_engine_exception", result.reason);
   if (result.outcome == kInvalid) return HttpError(400, "mapper_parsing_exception", result.reason);
-  if (result.outcome == kNotFound && write.action == Write::Action::kUpdate) {
+  if (result.outcome == kMissing && write.action == Write::Action::kUpdate) {
     return HttpError(404, "document_missing_exception", std::format("[{}]: document missing", result.id));
   }
   return std::nullopt;
@@ -51,7 +51,7 @@ std::optional<HttpError> failure_of(const Write& write, const WriteResult& resul
 
 int status_of(const WriteResult& result) {
   if (result.outcome == kCreated) return 201;
-  return result.outcome == kNotFound ? 404 : 200;
+  return result.outcome == kMissing ? 404 : 200;
 }
 
 void append_document_name(std::string& out, std::string_view index, std::string_view id) {

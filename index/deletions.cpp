@@ -6,6 +6,7 @@
 
 #include "index/column.hpp"
 #include "index/document_parser.hpp"
+#include "index/vector_terms.hpp"
 
 namespace warpdex {
 namespace {
@@ -41,14 +42,19 @@ uint32_t count_in(std::span<const TermCount> terms, uint64_t key) {
 // Appends an ordinal for each token that the parser's source gives the field.
 void find_tokens(const Segment& segment, FieldId id, const Field& field, const DocumentParser& parser,
                  std::vector<uint32_t>& ordinals) {
+  const auto add = [&](std::string_view term, uint32_t /*code*/) {
+    const std::optional<uint32_t> ordinal = segment.field(id)->terms.find(term);
+    if (!ordinal) segment.bytes().fail("it lacks a term of a stored document");
+    ordinals.push_back(*ordinal);
+  };
+  if (field.is_vector()) {
+    read_vector_terms(field, parser.leaves(), add);
+    return;
+  }
   Tokens tokens;
   for (const std::string& text : parser.values_of_text(field)) {
     field.analyzer.analyze(text, tokens);
-    for (size_t i = 0; i < tokens.size(); ++i) {
-      const std::optional<uint32_t> ordinal = segment.field(id)->terms.find(tokens.term(i));
-      if (!ordinal) segment.bytes().fail("it lacks a term of a stored document");
-      ordinals.push_back(*ordinal);
-    }
+    for (size_t i = 0; i < tokens.size(); ++i) add(tokens.term(i), 0);
   }
 }
 
@@ -94,7 +100,7 @@ Deletions::Deletions(const Segment& segment, const Mapping& mapping, const Delet
       if (segment.field(id) == nullptr || !has_value(*segment.field(id), document)) continue;
       const bool is_text = mapping.field(id).type == FieldType::kText;
       ordinals.clear();
-      if (is_text) {
+      if (!mapping.field(id).has_column()) {
         find_tokens(segment, id, mapping.field(id), parser, ordinals);
       } else {
         for_each_ordinal(*segment.field(id), document,

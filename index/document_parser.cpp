@@ -10,6 +10,7 @@
 
 #include "datasets/ascii.hpp"
 #include "index/values.hpp"
+#include "index/vector_terms.hpp"
 #include "text/json_options.hpp"
 
 namespace warpdex {
@@ -62,6 +63,7 @@ struct DocumentParser::Reader {
   std::string padded;
   std::pmr::monotonic_buffer_resource paths;
   size_t path_bytes = 0;
+  std::string_view last_path;
   std::vector<Leaf>* leaves = nullptr;
 
   void read(std::string_view source) {
@@ -69,6 +71,7 @@ struct DocumentParser::Reader {
       padded.resize(source.size() + simdjson::SIMDJSON_PADDING);
     }
     std::ranges::copy(source, padded.data());
+    last_path = {};
     if (std::exchange(path_bytes, 0) > 0) paths.release();
     ondemand::document document = parser.iterate(padded.data(), source.size(), padded.size());
     if (document.type() != ondemand::json_type::object) throw InputError("a document must be a JSON object");
@@ -101,6 +104,7 @@ struct DocumentParser::Reader {
     const auto add = [&](Leaf::Type type, std::string_view text) {
       leaves->push_back({.type = type, .path = path, .text = text});
     };
+    last_path = path;
     const ondemand::json_type type = value.type();
     if ((type == ondemand::json_type::object || type == ondemand::json_type::array) &&
         depth >= limits::kJsonDepth) {
@@ -108,10 +112,13 @@ struct DocumentParser::Reader {
           std::format("a document is past the limit of {} levels of nesting", limits::kJsonDepth));
     }
     switch (type) {
-      case ondemand::json_type::object:
+      case ondemand::json_type::object: {
+        const size_t place = leaves->size();
         add(Leaf::Type::kObject, {});
         visit_members(value.get_object(), path, depth + 1);
+        (*leaves)[place].inside = static_cast<uint32_t>(leaves->size() - place - 1);
         break;
+      }
       case ondemand::json_type::array:
         for (auto element : value.get_array()) visit(element.value(), path, depth + 1);
         break;
@@ -166,7 +173,9 @@ void DocumentParser::read(std::string_view source) {
   try {
     reader_->read(source);
   } catch (const simdjson::simdjson_error& error) {
-    throw InputError(std::format("the document is not valid JSON: {}", explain(error.error())));
+    const std::string place =
+        reader_->last_path.empty() ? "" : ", at or after " + bracketed(reader_->last_path);
+    throw InputError(std::format("the document is not valid JSON: {}{}", explain(error.error()), place));
   }
 }
 
@@ -174,6 +183,7 @@ size_t DocumentParser::resolve(const Mapping& mapping, size_t first) {
   for (size_t index = first; index < leaves_.size(); ++index) {
     Leaf& leaf = leaves_[index];
     leaf.property = mapping.property(leaf.path);
+    if (leaf.property != nullptr && leaf.property->kind == Property::Kind::kVector) index += leaf.inside;
     if (leaf.property != nullptr || leaf.path == "_id" || leaf.path.starts_with("_id.")) continue;
     const Dynamic dynamic = mapping.dynamic_at(leaf.path);
     if (dynamic == Dynamic::kRefuse) {
@@ -210,7 +220,7 @@ void DocumentParser::add_value(const Field& field, FieldId id, const Leaf& leaf)
 void DocumentParser::append_to(ParsedDocuments& documents, const Mapping& mapping) {
   values_.clear();
   for (const Leaf& leaf : leaves_) {
-    if (leaf.property == nullptr || leaf.property->kind == Property::Kind::kIgnored) continue;
+    if (leaf.property == nullptr || leaf.property->kind >= Property::Kind::kVector) continue;
     const bool is_object = leaf.type == Leaf::Type::kObject;
     if (is_object != (leaf.property->kind == Property::Kind::kObject) && leaf.type != Leaf::Type::kNull) {
       throw InputError(is_object
@@ -219,6 +229,13 @@ void DocumentParser::append_to(ParsedDocuments& documents, const Mapping& mappin
                                          bracketed(leaf.text)));
     }
     for (const FieldId id : leaf.property->fields) add_value(mapping.field(id), id, leaf);
+  }
+
+  for (const FieldId id : mapping.vector_fields()) {
+    read_vector_terms(mapping.field(id), leaves_, [&](std::string_view term, uint32_t code) {
+      std::string& made = values_.emplace_back(id, std::string_view(), std::string(term)).made;
+      if (code != 0) append_code(made, code);
+    });
   }
 
   uint64_t positions = 0;

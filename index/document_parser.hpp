@@ -26,9 +26,12 @@ struct ParsedDocuments {
 struct Leaf {
   enum class Type : uint8_t { kObject, kNull, kString, kNumber, kBoolean };
   Type type = Type::kNull;
+  uint32_t inside = 0;  // How many of the leaves that follow are in this object.
   std::string_view path;
   std::string_view text;               // A string's contents; anything else as it is spelled.
   const Property* property = nullptr;  // Set by `resolve`, unless the leaf is passed over.
+
+  [[nodiscard]] std::span<const Leaf> members() const { return {this + 1, inside}; }
 };
 
 // What dynamic mapping takes a leaf for.

@@ -30,7 +30,7 @@ DocumentValues::DocumentValues(const Field& field, uint32_t documents, uint32_t 
     }
     std::atomic_ref(documents_with_terms) += with_terms;
   });
-  if (!is_text) make_column(documents, terms, slices);
+  if (field.has_column()) make_column(documents, terms, slices);
 }
 
 void DocumentValues::make_column(uint32_t documents, uint32_t terms, std::span<const ValueSlice> slices) {

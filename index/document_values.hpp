@@ -9,7 +9,8 @@
 
 namespace warpdex {
 
-// For text a document has one, its norm. Otherwise it has one for each value, an ordinal, in any order.
+// For text a document has one, its norm, and for a vector a 1. Otherwise it has one for each value, an
+// ordinal, in any order.
 struct DocumentValue {
   uint32_t document;
   uint32_t value;

@@ -15,7 +15,7 @@ namespace warpdex {
 // A field's place in Mapping::fields(). Fields are only ever appended, so it never changes.
 using FieldId = uint32_t;
 
-enum class FieldType : uint8_t { kText, kKeyword, kInteger, kFloat, kBoolean, kDate };
+enum class FieldType : uint8_t { kText, kKeyword, kInteger, kFloat, kBoolean, kDate, kSparse, kRow, kSet };
 
 struct Field {
   std::string name;  // A dotted path.
@@ -43,6 +43,10 @@ struct Field {
   bool ignore_malformed = false;
   DateFormat date_format;
   std::optional<std::string> null_value;  // Indexed in place of a null.
+
+  // Text has norms, a vector has only its postings, and every other type has a column.
+  [[nodiscard]] bool is_vector() const { return type >= FieldType::kSparse; }
+  [[nodiscard]] bool has_column() const { return type != FieldType::kText && !is_vector(); }
 };
 
 }  // namespace warpdex

@@ -27,7 +27,7 @@ uint32_t directory_words(uint32_t documents, uint32_t shift) {
   return (documents >> shift >> TermList::kDirectoryShift) + 2;
 }
 
-// Under a word for each posting, even in the shortest list that has tables.
+// Under two words for each posting, even in the shortest list that has tables.
 size_t table_words(uint32_t documents, uint32_t shift) {
   const uint32_t words = kSummaryWords + directory_words(documents, shift) +
                          (documents >> shift) / TermList::kClassesPerWord + 1;
@@ -122,8 +122,11 @@ uint32_t FieldLists::derive_tables(PostingList postings) const {
   if (offset + words > tables_.size()) segment_.bytes().fail("it has more postings than it says");
 
   const FieldStatistics& statistics = field_.statistics;
-  auto* summary = new (tables_.data() + offset) TermSummary(TermSummary::of(
-      postings, norms_, static_cast<float>(statistics.tokens) / static_cast<float>(statistics.documents)));
+  auto* summary = new (tables_.data() + offset)
+      TermSummary(field_.is_vector() ? TermSummary::of_vector(postings)
+                                     : TermSummary::of(postings, norms_,
+                                                       static_cast<float>(statistics.tokens) /
+                                                           static_cast<float>(statistics.documents)));
   summary->shift = shift;
 
   const uint32_t entries = directory_words(documents, shift);
@@ -133,11 +136,11 @@ uint32_t FieldLists::derive_tables(PostingList postings) const {
     while (block < postings.blocks() && postings.last_document(block) < first) ++block;
     *(filter - 1 - entry) = block;
   }
-  postings.for_each([&](uint32_t document, uint32_t frequency) {
+  postings.for_each([&, limits = summary->limits](uint32_t document, uint32_t frequency) {
     const uint32_t run = document >> shift;
     const uint32_t place = run % TermList::kClassesPerWord * 2;
     uint32_t& word = filter[run / TermList::kClassesPerWord];
-    word = std::max(word, (word & ~(kTopClass << place)) | std::min(frequency, kTopClass) << place);
+    word = std::max(word, (word & ~(kTopClass << place)) | limits.class_of(frequency) << place);
   });
   return offset;
 }

@@ -63,11 +63,20 @@ Similarity read_similarity(const std::string& name, const Json& definition) {
 
 void read_type(JsonOptions& options, Field& field) {
   static const std::map<std::string, std::pair<FieldType, uint32_t>> types = {
-      {"text", {FieldType::kText, 64}},     {"keyword", {FieldType::kKeyword, 64}},
-      {"long", {FieldType::kInteger, 64}},  {"integer", {FieldType::kInteger, 32}},
-      {"short", {FieldType::kInteger, 16}}, {"byte", {FieldType::kInteger, 8}},
-      {"double", {FieldType::kFloat, 64}},  {"float", {FieldType::kFloat, 32}},
-      {"date", {FieldType::kDate, 64}},     {"boolean", {FieldType::kBoolean, 64}}};
+      {"text", {FieldType::kText, 64}},
+      {"keyword", {FieldType::kKeyword, 64}},
+      {"long", {FieldType::kInteger, 64}},
+      {"integer", {FieldType::kInteger, 32}},
+      {"short", {FieldType::kInteger, 16}},
+      {"byte", {FieldType::kInteger, 8}},
+      {"double", {FieldType::kFloat, 64}},
+      {"float", {FieldType::kFloat, 32}},
+      {"date", {FieldType::kDate, 64}},
+      {"boolean", {FieldType::kBoolean, 64}},
+      {"sparse_vector", {FieldType::kSparse, 64}},
+      {"rank_features", {FieldType::kSparse, 64}},
+      {"integer_row", {FieldType::kRow, 64}},
+      {"token_set", {FieldType::kSet, 64}}};
   const auto found = types.find(field.type_name);
   if (found == types.end()) options.refuse("type", "does not support " + bracketed(field.type_name));
   std::tie(field.type, field.bits) = found->second;
@@ -189,6 +198,8 @@ Field IndexSettings::make_field(const std::string& name, const Json& definition)
     options.expect("norms", "true");
     options.ignore({"term_vector", "fielddata"});
     read_join(options, field);
+  } else if (field.is_vector()) {
+    options.expect("positive_score_impact", "true");
   } else {
     read_value_options(options, field);
   }

@@ -72,8 +72,9 @@ class Inversion::Worker {
       if (count == 0) continue;  // Its documents go to another segment.
       const TermId id = Vocabulary::id_of(shard, number);
       const Field& field = mapping_->field(vocabulary.field(id));
+      const bool has_extra = field.positions || field.type == FieldType::kSparse;
       encoded[number] = encode(field, vocabulary.text(id), {documents + start, count},
-                               field.positions ? std::span(positions + start, count) : std::span<uint32_t>());
+                               has_extra ? std::span(positions + start, count) : std::span<uint32_t>());
     }
   }
 
@@ -112,6 +113,13 @@ class Inversion::Worker {
     const size_t count = last + 1;
     if (field.type == FieldType::kText) {
       std::adjacent_difference(frequencies, frequencies + count, frequencies);
+    } else if (field.type == FieldType::kSparse) {
+      // A token that a document gives twice keeps its greater weight.
+      for (uint32_t i = 0, start = 0; i < count; ++i) {
+        const auto codes = positions.subspan(start, frequencies[i] - start);
+        start = std::exchange(frequencies[i], std::ranges::max(codes));
+      }
+      positions = {};
     } else {
       std::fill_n(frequencies, count, 1);
     }
@@ -209,7 +217,7 @@ void Inversion::sort_terms(const ZeroedArray<EncodedTerm>& encoded) {
 void Inversion::collect_values(const Mapping& mapping) {
   parallel_each(runs_.size(), 4, [&](size_t index) {
     for (Run::FieldValues& each : runs_[index].fields) {
-      if (mapping.field(each.field).type == FieldType::kText) continue;
+      if (!mapping.field(each.field).has_column()) continue;
       for (DocumentValue& value : each.values) value.value = ordinals_[place_of(value.value)];
     }
   });

@@ -148,7 +148,7 @@ Dynamic Mapping::dynamic_at(std::string_view path) const {
     const Property* parent = property(path.substr(0, dot));
     if (parent == nullptr) break;
     if (parent->kind == Property::Kind::kIgnored) return Dynamic::kIgnore;
-    if (parent->kind == Property::Kind::kValues) {
+    if (parent->kind != Property::Kind::kObject) {
       throw InputError(std::format("field [{}] holds values, so it cannot hold the key {}",
                                    path.substr(0, dot), bracketed(path.substr(dot + 1))));
     }
@@ -276,6 +276,9 @@ void Mapping::define_field(const std::string& path, const std::string& parent, c
   Field field = settings_->make_field(path, definition);
   if (!parent.empty()) {
     const Field& owner = fields_[ids_.at(parent)];
+    if (owner.is_vector() || field.is_vector()) {
+      throw InputError(std::format("[{}] cannot be a sub-field: vectors have none and are none", path));
+    }
     field.source_paths = owner.source_paths;
     field.joined = owner.joined;
     if (field.joined && field.type != FieldType::kText) {
@@ -284,8 +287,10 @@ void Mapping::define_field(const std::string& path, const std::string& parent, c
   }
   const auto id = static_cast<FieldId>(fields_.size());
   Property& values = properties_[parent.empty() ? path : parent];
+  if (field.is_vector()) vector_fields_.push_back(id);
   if (field.indexed) (field.joined ? joined_fields_ : values.fields).push_back(id);
-  values.kind = values.fields.empty() ? Property::Kind::kIgnored : Property::Kind::kValues;
+  using enum Property::Kind;
+  values.kind = values.fields.empty() ? kIgnored : field.is_vector() ? kVector : kValues;
   ids_.emplace(path, id);
   fields_.push_back(std::move(field));
 }

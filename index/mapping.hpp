@@ -22,7 +22,7 @@ enum class ValueKind : uint8_t { kObject, kString, kInteger, kFloat, kBoolean, k
 
 // What a dotted path in a source stands for.
 struct Property {
-  enum class Kind : uint8_t { kObject, kValues, kIgnored };
+  enum class Kind : uint8_t { kObject, kValues, kVector, kIgnored };
   Kind kind = Kind::kObject;
   std::optional<Dynamic> dynamic;  // Of an object, unless it inherits.
   std::vector<FieldId> fields;     // That take the values: the field, then its sub-fields.
@@ -53,6 +53,7 @@ class Mapping {
 
   // Those that are indexed.
   [[nodiscard]] std::vector<FieldId> text_fields() const;
+  [[nodiscard]] const std::vector<FieldId>& vector_fields() const { return vector_fields_; }
 
   [[nodiscard]] const AnalysisSettings& analysis() const;
 
@@ -104,6 +105,7 @@ class Mapping {
   std::vector<Definition> definitions_;
   std::vector<Field> fields_;
   std::vector<FieldId> joined_fields_;
+  std::vector<FieldId> vector_fields_;
   std::map<std::string, FieldId, std::less<>> ids_;
   std::map<std::string, Property, std::less<>> properties_;
 };

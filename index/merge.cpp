@@ -80,7 +80,7 @@ class FieldMerger {
       if (field == nullptr) continue;
       static_cast<void>(field->postings.all());  // Verified here, and read unchecked below.
       static_cast<void>(field->positions.all());
-      if (field->norms.empty()) ordinals_[index].resize(field->terms.size());
+      if (!field->ordinals.empty()) ordinals_[index].resize(field->terms.size());
       for (uint32_t ordinal = kRangeTerms; ordinal < field->terms.size(); ordinal += kRangeTerms) {
         cuts_.push_back(field->terms[ordinal]);
       }
@@ -113,8 +113,9 @@ class FieldMerger {
     for (uint32_t document = slice.first; field != nullptr && document < slice.last; ++document) {
       const uint32_t number = sources_[slice.source].numbers[document];
       if (number == kGone || !has_value(*field, document)) continue;
-      if (!field->norms.empty()) {
-        merged.values.push_back({.document = number, .value = field->norms[document]});
+      if (field->ordinals.empty()) {
+        merged.values.push_back(
+            {.document = number, .value = field->is_vector() ? 1U : field->norms[document]});
         continue;
       }
       for_each_ordinal(*field, document, [&](uint32_t ordinal) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "index/vector_terms.hpp"
+
 namespace warpdex {
 namespace {
 
@@ -25,13 +27,22 @@ Run RunMaker::make(const Mapping& mapping, const ParsedDocuments& documents, siz
     for (; value < documents.ends[first + document]; ++value) {
       const FieldId id = documents.fields[value];
       const Field& field = mapping.field(id);
-      if (field.type != FieldType::kText) {
+      if (field.has_column()) {
         values[id].push_back({.document = document, .value = add_value(id, texts[value])});
         continue;
       }
       if (values[id].empty() || values[id].back().document != document) {
         values[id].push_back({.document = document, .value = 0});
         progress[id] = {};
+      }
+      if (field.is_vector()) {
+        std::string_view term = texts[value];
+        const uint32_t code = field.type == FieldType::kSparse ? take_code(term) : 0;
+        add_value(id, term);
+        positions_[size_ - 1] = code;
+        values[id].back().value = 1;
+        with_positions |= code != 0;
+        continue;
       }
       add_text(field, id, texts[value], progress[id]);
       values[id].back().value = norm_of_length(progress[id].length);

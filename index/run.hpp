@@ -31,7 +31,7 @@ struct Run {
   // term's number in the shard over its document's in the run.
   std::span<const uint32_t> shard_starts;
   std::span<const uint32_t> tokens;
-  std::span<const uint32_t> positions;  // For each token, unless no field here keeps them.
+  std::span<const uint32_t> positions;  // For each token, or a sparse vector's weight codes. Or empty.
 };
 
 // For one thread. Its runs' tokens last as long as it does.

@@ -47,7 +47,8 @@ struct SegmentField {
   FieldStatistics statistics;
   StringTable terms;  // Sorted. A term's number is its ordinal.
   CheckedArray<TermEntry> entries;
-  CheckedArray<uint32_t> postings;  // Lists in ordinal order. Outside text every frequency is 1.
+  CheckedArray<uint32_t>
+      postings;  // Lists in ordinal order. Frequencies are 1, but in text and as a WeightCode.
 
   // Both are empty without positions.
   CheckedArray<uint32_t> position_offsets;  // For each term, in words.
@@ -58,12 +59,15 @@ struct SegmentField {
 
   CheckedArray<uint32_t> present;  // A bit for each document that has a value.
 
-  // The column, outside text: ordinal + 1, packed at `ordinal_bits`. If no document has two values,
-  // `ordinal_starts` is empty and each document has one entry, 0 for none. Otherwise document d's entries are
-  // [ordinal_starts[d], ordinal_starts[d + 1]), ascending: keywords without repeats, numbers with them.
+  // The column, outside text and vectors: ordinal + 1, packed at `ordinal_bits`. If no document has two
+  // values, `ordinal_starts` is empty and each document has one entry, 0 for none. Otherwise document d's
+  // entries are [ordinal_starts[d], ordinal_starts[d + 1]), ascending: keywords without repeats, numbers with
+  // them.
   CheckedArray<uint32_t> ordinals;
   uint32_t ordinal_bits = 0;
   CheckedArray<uint32_t> ordinal_starts;
+
+  [[nodiscard]] bool is_vector() const { return norms.empty() && ordinals.empty(); }
 };
 
 // Where the document store has a source.

@@ -29,6 +29,7 @@ class FieldCheck {
   void run() {
     require(stored_->norms.empty() == (field_->type != FieldType::kText), "norms");
     require(stored_->positions.empty() != field_->positions, "positions");
+    require(stored_->ordinals.empty() != field_->has_column(), "ordinals");
     check_strings(*segment_, stored_->terms, true, "terms");
     parallel_ranges(stored_->terms.size(), kGrain / 16,
                     [this](size_t first, size_t last) { check_lists(first, last); });
@@ -57,7 +58,9 @@ class FieldCheck {
                   are_well_formed_positions(positions, stored_->position_offsets[ordinal], list),
               "positions");
       found.postings += entry.count;
-      list.for_each([&](uint32_t /*document*/, uint32_t frequency) { found.tokens += frequency; });
+      list.for_each([&](uint32_t /*document*/, uint32_t frequency) {
+        found.tokens += field_->is_vector() ? 1 : frequency;
+      });
     }
     postings_ += found.postings;
     tokens_ += found.tokens;
@@ -69,6 +72,8 @@ class FieldCheck {
       bool has_terms = false;
       if (field_->type == FieldType::kText) {
         has_terms = stored_->norms[document] != 0;
+      } else if (field_->is_vector()) {
+        has_terms = has_value(*stored_, document);
       } else {
         require(stored_->ordinal_bits == bit_width(stored_->terms.size()), "ordinals");
         for_each_ordinal(*stored_, document, [&](uint32_t ordinal) {

@@ -124,7 +124,7 @@ class FieldSections {
       if (has_positions_) position_offsets_[ordinal] = static_cast<uint32_t>(position_words_);
       posting_words_ += term.posting_words;
       position_words_ += term.position_words;
-      statistics_.tokens += term.tokens;
+      statistics_.tokens += field.is_vector() ? term.count : term.tokens;
       statistics_.postings += term.count;
     }
     if (std::max(posting_words_, position_words_) + kReadAheadWords > std::numeric_limits<uint32_t>::max()) {

@@ -5,8 +5,15 @@
 
 namespace warpdex {
 
-// A frequency class is the frequency, up to this; 0 is for a document without the term.
+// A list's frequencies fall into the classes from 1 to this; 0 is for a document without the term.
 inline constexpr uint32_t kTopClass = 3;
+
+// The highest frequency of each class.
+struct ClassLimits : std::array<uint32_t, kTopClass> {
+  [[nodiscard]] WARPDEX_PORTABLE uint32_t class_of(uint32_t frequency) const {
+    return 1 + (frequency > (*this)[0] ? 1 : 0) + (frequency > (*this)[1] ? 1 : 0);
+  }
+};
 
 // Where a document is in a list, if `index` is not kNotFound.
 struct FoundPosting {

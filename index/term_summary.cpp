@@ -6,6 +6,36 @@
 
 namespace warpdex {
 
+TermSummary TermSummary::of_vector(PostingList list) {
+  // Codes are counted in bins, each from a multiple of this to just below the next.
+  constexpr uint32_t kBin = 64;
+  // The share of the postings, from the top, that lie above the first class and above the second.
+  constexpr std::array<double, 2> kAboveClass{0.45, 0.12};
+  std::vector<uint32_t> counts;
+  uint32_t least = ~0U;
+  uint32_t highest = 0;
+  list.for_each([&](uint32_t /*document*/, uint32_t code) {
+    least = std::min(least, code);
+    highest = std::max(highest, code);
+    if (code / kBin >= counts.size()) counts.resize(code / kBin + 1);
+    ++counts[code / kBin];
+  });
+
+  TermSummary summary{.limits = {{highest, highest, highest}}};
+  uint32_t above = 0;
+  size_t depth = 0;
+  for (uint32_t bin = highest / kBin + 1; bin-- > least / kBin;) {
+    for (size_t each = 0; each < kAboveClass.size(); ++each) {
+      if (above <= kAboveClass[each] * list.count)
+        summary.limits[each] = std::min(highest, (bin + 1) * kBin - 1);
+    }
+    above += counts[bin];
+    for (; depth < kDepths.size() && above >= kDepths[depth]; ++depth)
+      summary.reached_codes[depth] = std::max(least, bin * kBin);
+  }
+  return summary;
+}
+
 TermSummary TermSummary::of(PostingList list, std::span<const uint8_t> norms, float average_length) {
   struct Cell {
     uint32_t group;
@@ -19,7 +49,7 @@ TermSummary TermSummary::of(PostingList list, std::span<const uint8_t> norms, fl
     // A loop of its own, so that the cache misses overlap.
     std::array<uint8_t, kBlockLength> own_norms{};
     for (size_t at = 0; at < documents.size(); ++at) own_norms[at] = norms.empty() ? 1 : norms[documents[at]];
-    summary.highest_frequency = std::max(summary.highest_frequency, std::ranges::max(frequencies));
+    summary.limits.back() = std::max(summary.limits.back(), std::ranges::max(frequencies));
     for (size_t at = 0; at < documents.size(); ++at) {
       const uint32_t group = std::min(frequencies[at], kGroups) - 1;
       if (counts[group][own_norms[at]]++ > 0) continue;

@@ -68,6 +68,13 @@ std::string encode_integer(int64_t value) { return big_endian(static_cast<uint64
 
 int64_t decode_integer(std::string_view term) { return static_cast<int64_t>(from_big_endian(term) ^ kSign); }
 
+std::optional<int64_t> exact_integer(std::string_view text) {
+  if (const std::optional<int64_t> value = parse_whole<int64_t>(text)) return value;
+  const std::optional<double> real = parse_finite(text);
+  if (!real || std::trunc(*real) != *real || std::abs(*real) >= 0x1p53) return std::nullopt;
+  return static_cast<int64_t>(*real);
+}
+
 std::string encode_float(double value) {
   const auto bits = std::bit_cast<uint64_t>(value);
   return big_endian((bits & kSign) != 0 ? ~bits : bits | kSign);
@@ -95,8 +102,7 @@ std::optional<std::string> term_of_value(const Field& field, std::string_view te
       const std::optional<int64_t> milliseconds = field.date_format.parse(text);
       return milliseconds ? std::optional(encode_integer(*milliseconds)) : std::nullopt;
     }
-    case FieldType::kText:
-    case FieldType::kKeyword:
+    default:
       break;
   }
   return std::string(text);

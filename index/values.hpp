@@ -13,6 +13,9 @@ namespace warpdex {
 std::string encode_integer(int64_t value);
 int64_t decode_integer(std::string_view term);
 
+// Of a number such as 12, +12 or 1.2e1. Nothing if it has a fraction or is no number.
+std::optional<int64_t> exact_integer(std::string_view text);
+
 // -0.0 comes just before 0.0.
 std::string encode_float(double value);
 double decode_float(std::string_view term);

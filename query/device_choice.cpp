@@ -22,14 +22,15 @@ DeviceChoice::DeviceChoice(const DeviceOptions& options, size_t threads)
   if (options.device == Device::kGpu) enter_gpu();
 }
 
-bool DeviceChoice::wants_gpu(const Snapshot& snapshot, size_t queries, size_t k, bool whatever_the_start) {
+bool DeviceChoice::wants_gpu(const Snapshot& snapshot, const BatchSize& size, bool whatever_the_start) {
   if (options_.device != Device::kAuto) return options_.device == Device::kGpu;
   if (has_failed_) return false;
   const auto documents = static_cast<double>(snapshot.documents());
-  const auto count = static_cast<double>(queries);
-  const double hits = std::min(static_cast<double>(k), documents);
+  const auto count = static_cast<double>(size.queries);
+  const double hits = std::min(static_cast<double>(size.k), documents);
+  const double work = documents * size.effort;
   const double gain =
-      cpu_time(documents, count, hits, static_cast<double>(threads_)) - gpu_time(documents, count, hits);
+      cpu_time(work, count, hits, static_cast<double>(threads_)) - gpu_time(work, count, hits);
   if (gain <= 0) return false;
   if (is_started_) return true;
   // Starting once the time lost equals its cost never takes more than twice the best choice.

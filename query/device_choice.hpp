@@ -8,6 +8,7 @@
 
 #include "device/runtime.hpp"
 #include "index/snapshot.hpp"
+#include "query/batch_size.hpp"
 
 namespace warpdex {
 
@@ -18,7 +19,7 @@ class DeviceChoice {
   DeviceChoice(const DeviceOptions& options, size_t threads);
 
   // `whatever_the_start` leaves the cost of starting the GPU out of account.
-  bool wants_gpu(const Snapshot& snapshot, size_t queries, size_t k, bool whatever_the_start = false);
+  bool wants_gpu(const Snapshot& snapshot, const BatchSize& size, bool whatever_the_start = false);
 
   // Makes the GPU the calling thread's, starting it if need be. Throws DeviceError.
   const GpuProperties& enter_gpu();

@@ -34,20 +34,14 @@ void Passes::clear() {
   if (device_ != nullptr) device_->clear();
 }
 
-Passes::BestTickets Passes::add_best(const Goal& goal) {
-  BestTickets tickets;
-  // One segment's seed holds for all. Fresh writes on the host have no other way to learn the device's
-  // threshold.
-  Goal seeded = goal;
-  for (const Route& route : routes_) {
-    const Draft* draft = route.driver->planner().plan(*snapshot_, query_, route.target, seeded);
-    if (draft == nullptr || draft->plan.ceiling < seeded.minimum_score) continue;
-    seeded.minimum_score = std::max(seeded.minimum_score, draft->plan.seed);
-    std::optional<Driver::Ticket>& ticket = route.driver == &host_ ? tickets.host : tickets.device;
-    if (!ticket) ticket = route.driver->open(goal);
-    route.driver->add(*draft);
-  }
-  return tickets;
+void Passes::add_best(const Route& route, Goal goal, float& seed, BestTickets& tickets) {
+  goal.minimum_score = std::max(goal.minimum_score, seed);
+  const Draft* draft = route.driver->planner().plan(*snapshot_, query_, route.target, goal);
+  if (draft == nullptr || draft->plan.ceiling < goal.minimum_score) return;
+  seed = std::max(seed, draft->plan.seed);
+  std::optional<Driver::Ticket>& ticket = route.driver == &host_ ? tickets.host : tickets.device;
+  if (!ticket) ticket = route.driver->open(goal);
+  route.driver->add(*draft);
 }
 
 std::optional<Driver::Ticket> Passes::add(const Route& route, const Goal& goal) {

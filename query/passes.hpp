@@ -34,8 +34,19 @@ class Passes {
   // Somewhere to weigh a query.
   [[nodiscard]] WeightedQuery& query() { return query_; }
 
-  // Both search for query().
-  BestTickets add_best(const Goal& goal);
+  // These search for query(). goal_for(driver) may put details into that driver's pool.
+  template <class GoalFor>
+  BestTickets add_best_with(GoalFor goal_for) {
+    BestTickets tickets;
+    // One segment's seed holds for all. Fresh writes on the host have no other way to learn the device's
+    // threshold.
+    float seed = 0;
+    for (const Route& route : routes_) add_best(route, goal_for(*route.driver), seed, tickets);
+    return tickets;
+  }
+  BestTickets add_best(const Goal& goal) {
+    return add_best_with([&](Driver& /*driver*/) { return goal; });
+  }
   std::optional<Driver::Ticket> add(const Route& route, const Goal& goal);
 
   [[nodiscard]] bool is_full() const { return host_.is_full() || (device_ != nullptr && device_->is_full()); }
@@ -52,8 +63,24 @@ class Passes {
   // While flushing: ByScore keys, best first, without padding. They last until the next call.
   std::span<const uint64_t> best(const BestTickets& tickets);
 
+  // For each of the queries [begin, end): add(query) gives its tickets, and later read(query, keys) its
+  // best().
+  template <class Add, class Read>
+  void search_best(size_t begin, size_t end, Add add, Read read) {
+    while (begin < end) {
+      waiting_.clear();
+      do {
+        waiting_.push_back(add(begin + waiting_.size()));
+      } while (begin + waiting_.size() < end && !is_full());
+      flush([&] {
+        for (const BestTickets& tickets : waiting_) read(begin++, best(tickets));
+      });
+    }
+  }
+
  private:
   void clear();
+  void add_best(const Route& route, Goal goal, float& seed, BestTickets& tickets);
 
   Driver& host_;
   Driver* device_ = nullptr;
@@ -61,6 +88,7 @@ class Passes {
   double batch_share_ = 1;
   std::vector<Route> routes_;
   WeightedQuery query_;
+  std::vector<BestTickets> waiting_;
   std::vector<uint64_t> merged_;
 };
 

@@ -16,7 +16,8 @@ struct Query;
 struct MatchAllQuery {};
 struct MatchNoneQuery {};
 
-// BM25. In a field without norms every document has length 1.
+// BM25, in which every document of a field without norms has length 1. In a sparse vector it scores the
+// token's weight, and in a row or a set 1.
 struct TermQuery {
   FieldId field{};
   std::string term;

@@ -77,6 +77,13 @@ struct AggregationResult {
 
 inline constexpr uint64_t kCountAll = std::numeric_limits<uint64_t>::max();
 
+// The query is a BoolQuery of `should` clauses alone. Each ranks `window` documents, and a hit scores the sum
+// of 1 / (rank_constant + rank).
+struct Fusion {
+  uint32_t rank_constant = 60;
+  uint32_t window = 10;
+};
+
 struct SearchRequest {
   Query query;
   uint32_t k = 10;
@@ -86,6 +93,7 @@ struct SearchRequest {
   bool track_scores = false;  // Score hits even where `sort` does not need it.
   uint64_t count_up_to = 0;   // Matches are counted exactly up to here; 0 for no count.
   std::vector<Aggregation> aggregations;
+  std::optional<Fusion> fusion = {};
 };
 
 struct ScoredRow {

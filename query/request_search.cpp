@@ -6,6 +6,7 @@
 
 #include "query/aggregations.hpp"
 #include "query/expansion.hpp"
+#include "query/fusion.hpp"
 #include "query/sorting.hpp"
 
 namespace warpdex {
@@ -200,10 +201,7 @@ class Search {
   bool is_tallied_ = false;
 };
 
-}  // namespace
-
-void search_requests(Passes& passes, std::span<const SearchRequest> requests,
-                     std::span<SearchResult> results) {
+void search_plain(Passes& passes, std::span<const SearchRequest> requests, std::span<SearchResult> results) {
   std::vector<Search> searches;
   std::vector<Search*> unfinished;
   std::vector<Query*> to_expand;
@@ -224,6 +222,29 @@ void search_requests(Passes& passes, std::span<const SearchRequest> requests,
       });
     }
     std::erase_if(unfinished, [](const Search* search) { return search->is_done(); });
+  }
+}
+
+}  // namespace
+
+void search_requests(Passes& passes, std::span<const SearchRequest> requests,
+                     std::span<SearchResult> results) {
+  if (std::ranges::none_of(requests,
+                           [](const SearchRequest& request) { return request.fusion.has_value(); })) {
+    search_plain(passes, requests, results);
+    return;
+  }
+  std::vector<SearchRequest> parts;
+  std::vector<size_t> starts{0};
+  for (const SearchRequest& request : requests) {
+    request.fusion ? split_fusion(request, parts) : parts.push_back(request);
+    starts.push_back(parts.size());
+  }
+  std::vector<SearchResult> found(parts.size());
+  search_plain(passes, parts, found);
+  for (size_t index = 0; index < requests.size(); ++index) {
+    const auto own = std::span(found).subspan(starts[index], starts[index + 1] - starts[index]);
+    results[index] = requests[index].fusion ? fuse(requests[index], own) : std::move(own[0]);
   }
 }
 

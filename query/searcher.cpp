@@ -11,12 +11,12 @@
 #include <warpdex/errors.hpp>
 #include <warpdex/limits.hpp>
 
+#include "query/batch_search.hpp"
 #include "query/cpu/cpu_driver.hpp"
 #include "query/device_choice.hpp"
 #include "query/expansion.hpp"
 #include "query/gpu/kernel_driver.hpp"
 #include "query/request_search.hpp"
-#include "query/text_search.hpp"
 
 namespace warpdex {
 namespace {
@@ -48,23 +48,8 @@ struct Searcher::State {
         arena(static_cast<int>(threads)),
         choice(options, threads) {}
 
-  // Calls work(passes, begin, end) for chunks that make up [0, queries), and tells where they ran.
-  template <class Work>
-  Device run(const Snapshot& snapshot, size_t queries, size_t k, Work work) {
-    if (choice.wants_gpu(snapshot, queries, k)) {
-      try {
-        run_on(true, snapshot, queries, work);
-        return Device::kGpu;
-      } catch (const DeviceError& error) {
-        if (!choice.falls_back(error.what())) throw;
-      }
-    }
-    run_on(false, snapshot, queries, work);
-    return Device::kCpu;
-  }
-
-  template <class Work>
-  void run_on(bool on_gpu, const Snapshot& snapshot, size_t queries, Work& work) {
+  void run_on(bool on_gpu, const Snapshot& snapshot, size_t queries,
+              const std::function<void(Passes&, size_t, size_t)>& work) {
     const size_t even = queries / (on_gpu ? threads : threads * kChunksPerThread);
     const size_t chunk =
         on_gpu ? std::clamp(even, kLeastGpuChunk, kMostGpuChunk) : std::clamp<size_t>(even, 1, kMostCpuChunk);
@@ -108,23 +93,37 @@ struct Searcher::State {
 Searcher::Searcher(const DeviceOptions& options) : state_(std::make_unique<State>(options)) {}
 Searcher::~Searcher() = default;
 
-BatchReport Searcher::search(const Snapshot& snapshot, const TextBatch& batch, const HitMatrix& hits) {
+Device Searcher::run(const Snapshot& snapshot, const BatchSize& size,
+                     const std::function<void(Passes&, size_t, size_t)>& work) {
+  if (state_->choice.wants_gpu(snapshot, size)) {
+    try {
+      state_->run_on(true, snapshot, size.queries, work);
+      return Device::kGpu;
+    } catch (const DeviceError& error) {
+      if (!state_->choice.falls_back(error.what())) throw;
+    }
+  }
+  state_->run_on(false, snapshot, size.queries, work);
+  return Device::kCpu;
+}
+
+BatchReport Searcher::search(const Snapshot& snapshot, const QueryBatch& batch, const HitMatrix& hits) {
   if (hits.rows.columns > limits::kHits)
     throw InputError("k is over the limit of " + std::to_string(limits::kHits));
-  TextBatch ready = batch;
+  QueryBatch ready = batch;
   std::optional<Query> filter;
   if (batch.filter != nullptr && needs_expansion(*batch.filter))
     ready.filter = &filter.emplace(expanded(snapshot, *batch.filter));
 
   BatchReport report;
   std::mutex mutex;
-  report.device = state_->run(
-      snapshot, batch.texts.size(), hits.rows.columns, [&](Passes& passes, size_t begin, size_t end) {
-        std::vector<BatchReport::Failure> failures;
-        search_texts(passes, ready, begin, end, hits, failures);
-        const std::scoped_lock lock(mutex);
-        report.failures.insert(report.failures.end(), failures.begin(), failures.end());
-      });
+  report.device = run(snapshot, {batch.texts.size(), hits.rows.columns, batch.effort},
+                      [&](Passes& passes, size_t begin, size_t end) {
+                        std::vector<BatchReport::Failure> failures;
+                        search_batch(passes, ready, begin, end, hits, failures);
+                        const std::scoped_lock lock(mutex);
+                        report.failures.insert(report.failures.end(), failures.begin(), failures.end());
+                      });
   // A chunk that ran on both devices has reported twice.
   std::ranges::sort(report.failures, {}, &BatchReport::Failure::query);
   report.failures.erase(std::ranges::unique(report.failures, {}, &BatchReport::Failure::query).begin(),
@@ -137,7 +136,7 @@ std::vector<SearchResult> Searcher::search(const Snapshot& snapshot,
   if (requests.empty()) return {};
   std::vector<SearchResult> results(requests.size());
   const Device device =
-      state_->run(snapshot, requests.size(), requests[0].k, [&](Passes& passes, size_t begin, size_t end) {
+      run(snapshot, {requests.size(), requests[0].k}, [&](Passes& passes, size_t begin, size_t end) {
         search_requests(passes, requests.subspan(begin, end - begin),
                         std::span(results).subspan(begin, end - begin));
       });
@@ -150,14 +149,15 @@ void Searcher::warm_up(const Snapshot& snapshot) {
   constexpr size_t kUsualK = 10;
   const auto ready = [&](Passes& passes, size_t /*begin*/, size_t /*end*/) {
     for (const Passes::Route& route : passes.routes()) {
-      for (const FieldId field : snapshot.mapping().text_fields()) {
-        if (route.target.segment().field(field) != nullptr) route.target.residence->warm_up(field);
+      for (FieldId field = 0; field < route.target.segment().field_count(); ++field) {
+        if (route.target.segment().field(field) != nullptr && !snapshot.mapping().field(field).has_column())
+          route.target.residence->warm_up(field);
       }
     }
   };
   state_->arena.execute([&] {
     try {
-      state_->run_on(state_->choice.wants_gpu(snapshot, kBusyBatch, kUsualK, true), snapshot, 1, ready);
+      state_->run_on(state_->choice.wants_gpu(snapshot, {kBusyBatch, kUsualK}, true), snapshot, 1, ready);
     } catch (const DeviceError& error) {
       if (!state_->choice.falls_back(error.what())) throw;
     }

@@ -3,6 +3,7 @@
 
 #include <warpdex/device.hpp>
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,15 +11,28 @@
 #include "device/string_batch.hpp"
 #include "device/view_2d.hpp"
 #include "index/snapshot.hpp"
+#include "query/batch_size.hpp"
 #include "query/request.hpp"
 
 namespace warpdex {
 
-// Free text, one query a string: each field analyses it, and all the terms' scores add up.
-struct TextBatch {
+class Passes;
+
+// Queries that ask only for their best hits. Free text is analysed by each field, and all the terms' scores
+// add up.
+struct QueryBatch {
   StringBatchView texts;
   std::span<const FieldId> fields;
   const Query* filter = nullptr;
+
+  // These may be empty. They are called on any thread with a query's number, and an InputError fails that
+  // query. A tree, which needs no expansion, stands in for the text. Candidates are the ids of the only
+  // documents that can be hits, and those that match nothing score 0.
+  std::function<std::optional<Query>(size_t)> tree = nullptr;
+  std::function<void(size_t, std::vector<Row>&)> excluded = nullptr;
+  std::function<std::vector<std::string>(size_t)> candidates = nullptr;
+
+  double effort = 1;  // As in BatchSize.
 };
 
 // The caller's arrays, of queries x k and of queries. Unused places get the row -1 and the score 0.
@@ -48,11 +62,17 @@ class Searcher {
   Searcher& operator=(const Searcher&) = delete;
 
   // The fast path: no allocation for each query. k is the number of columns in `hits`.
-  BatchReport search(const Snapshot& snapshot, const TextBatch& batch, const HitMatrix& hits);
+  BatchReport search(const Snapshot& snapshot, const QueryBatch& batch, const HitMatrix& hits);
 
   std::vector<SearchResult> search(const Snapshot& snapshot, std::span<const SearchRequest> requests);
 
-  // Readies the text fields for searching, on the GPU too if it would be used. For long-running programs.
+  // Calls work(passes, begin, end), on several threads, for chunks that make up the batch, and tells where
+  // they ran. If the GPU fails, it may call it for every chunk again.
+  Device run(const Snapshot& snapshot, const BatchSize& size,
+             const std::function<void(Passes&, size_t, size_t)>& work);
+
+  // Readies the text and vector fields for searching, on the GPU too if it would be used. For long-running
+  // programs.
   void warm_up(const Snapshot& snapshot);
 
   // Why kAuto stopped using the GPU, or the empty string.

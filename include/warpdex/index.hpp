@@ -3,6 +3,7 @@
 
 #include <warpdex/device.hpp>
 #include <warpdex/hits.hpp>
+#include <warpdex/vector_query.hpp>
 #include <warpdex/write.hpp>
 
 #include <filesystem>
@@ -23,10 +24,12 @@ struct OpenOptions {
 
 struct SearchOptions {
   std::size_t k = 10;
-  std::vector<std::string> fields = {};  // The text fields whose scores add up. Empty for all.
-  std::string filter = {};               // A clause of the JSON query language, or empty.
-  std::optional<float> k1 = {};          // These two replace the index's own BM25 parameters.
+  std::vector<std::string> fields =
+      {};                        // Text fields, whose scores add up, or a vector field. Empty for all.
+  std::string filter = {};       // A clause of the JSON query language, or empty.
+  std::optional<float> k1 = {};  // These two replace the index's own BM25 parameters.
   std::optional<float> b = {};
+  std::span<const std::vector<std::string>> exclude = {};  // For each query, ids that are not to be its hits.
 };
 
 // Every member is thread-safe. Errors are those of warpdex/errors.hpp.
@@ -57,6 +60,21 @@ class Index {
   // The same into a Hits that is reused, so that nothing is allocated for each query.
   void search(std::span<const std::string> queries, const SearchOptions& options, Hits& hits) const;
   void search(std::span<const std::string_view> queries, const SearchOptions& options, Hits& hits) const;
+
+  // In the vector field that `options.fields` names, or the index's only one.
+  [[nodiscard]] Hits search(std::span<const VectorQuery> queries, const SearchOptions& options = {}) const;
+  void search(std::span<const VectorQuery> queries, const SearchOptions& options, Hits& hits) const;
+
+  // For each query, what a search would score each of its list of ids: 0 if it does not match, and NaN if it
+  // is not in the index, fails the filter or is excluded. `options.k` is not used. Throws InputError if a
+  // query is refused.
+  using Scores = std::vector<std::vector<float>>;
+  [[nodiscard]] Scores score(std::span<const std::string> queries,
+                             std::span<const std::vector<std::string>> ids,
+                             const SearchOptions& options = {}) const;
+  [[nodiscard]] Scores score(std::span<const VectorQuery> queries,
+                             std::span<const std::vector<std::string>> ids,
+                             const SearchOptions& options = {}) const;
 
   // From the body of an OpenSearch `_search` to that of its response.
   [[nodiscard]] std::string search_json(std::string_view body) const;

@@ -6,7 +6,7 @@
 
 namespace warpdex {
 
-enum class InputFormat : std::uint8_t { kAuto, kJsonLines, kJson, kCsv, kTsv, kText };
+enum class InputFormat : std::uint8_t { kAuto, kJsonLines, kJson, kCsv, kTsv, kText, kCsr, kRows, kSets };
 
 // For cells of tables that could be read either way, such as 01/02/2024 and 1.234.
 enum class DateOrder : std::uint8_t { kAuto, kDayFirst, kMonthFirst };

@@ -21,6 +21,11 @@ inline constexpr std::size_t kHitsOverHttp = 10'000;
 inline constexpr std::size_t kHits = 100'000;
 inline constexpr std::size_t kIdBytes = 512;
 inline constexpr std::size_t kFields = 1'000;
+inline constexpr std::size_t kDimensions = 65'536;  // Of an integer row.
+inline constexpr std::size_t kFusedRankings = 16;
+inline constexpr std::size_t kJoinedCharacters = 65'536;  // Of one string.
+inline constexpr std::size_t kEditedCharacters = 1'024;   // The same in a join by edit distance.
+inline constexpr std::size_t kGramLength = 8;
 
 // The server's.
 inline constexpr std::size_t kConnections = 4'096;

@@ -6,5 +6,7 @@
 #include <warpdex/errors.hpp>
 #include <warpdex/hits.hpp>
 #include <warpdex/index.hpp>
+#include <warpdex/join.hpp>
 #include <warpdex/limits.hpp>
+#include <warpdex/vector_query.hpp>
 #include <warpdex/write.hpp>

@@ -31,7 +31,7 @@ struct WriteResult {
     kUpdated,
     kDeleted,
     kUnchanged,
-    kNotFound,  // There was nothing to update or delete.
+    kMissing,   // There was nothing to update or delete.
     kConflict,  // The id was taken, or `if_sequence` did not hold.
     kInvalid,   // The id or the document was refused.
   };

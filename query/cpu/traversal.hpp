@@ -67,7 +67,8 @@ class Traversal {
       if (!collector_.may_admit_from(block == 0 ? 0 : lead.list.last_document(block - 1), lead.ceiling))
         return;
       Proposals proposals = empty_proposals();
-      propose_blocks(lead, block, std::min(block + run, blocks), need() - lead.later, proposals);
+      propose_blocks(lead, plan_.clauses[lead.clause].term.limits, block, std::min(block + run, blocks),
+                     need() - lead.later, proposals);
       sieve(steps_.subspan(rank + 1), need(), proposals);
       consider({proposals.documents, proposals.count}, rank);
     }
@@ -84,7 +85,7 @@ class Traversal {
     size_t essential = steps_.size();
     for (uint32_t begin = 0; begin < plan_->documents && collector_.may_admit_from(begin, plan_->ceiling);
          begin += TraversalScratch::kWindow) {
-      while (essential > 1 && steps_[essential - 2].later < need()) --essential;
+      while (essential > 1 && steps_[essential - 2].later < plan_->skipped_share * need()) --essential;
       Proposals proposals = add_window(begin, essential, need() - steps_[essential - 1].later);
       sieve(steps_.subspan(essential), need(), proposals);
       consider_best_first(proposals, essential < steps_.size());

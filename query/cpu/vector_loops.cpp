@@ -119,25 +119,31 @@ HWY_INLINE void prefetch_after(const PostingBlock& block) {
   for (int line = 0; line < 4; ++line) __builtin_prefetch(ahead + 64 * line);
 }
 
-void propose_blocks_in_vectors(const Step& lead, uint32_t first, uint32_t end, float need,
-                               Proposals& result) {
+void propose_blocks_in_vectors(const Step& lead, const ClassLimits& limits, uint32_t first, uint32_t end,
+                               float need, Proposals& result) {
   Proposals out = result;
   for (uint32_t at = first; at < end; ++at) {
     const PostingBlock block = lead.list.block(at);
     prefetch_after(block);
-    if (block.count() < kBlockLength) {
-      DocumentCodec::decode(block.documents, [&](uint32_t index, uint32_t value) {
-        out.documents[out.count] = block.base + value;
-        out.bounds[out.count] = lead.bounds[std::min(block.frequency(index), kTopClass)];
-        out.count += out.bounds[out.count] >= need ? 1 : 0;
-      });
-      continue;
-    }
-    const BitPlanes::Plane second = BitPlanes::at_least(block.frequencies, 0);
-    const BitPlanes::Plane third = BitPlanes::at_least(block.frequencies, 1);
     const Floats bound_1 = hn::Set(kFloats, lead.bounds[1]);
     const Floats bound_2 = hn::Set(kFloats, lead.bounds[2]);
     const Floats bound_3 = hn::Set(kFloats, lead.bounds[3]);
+    if (!FrequencyCodec::is_body(block.count(), block.frequencies.bits)) {
+      const Unpacker extras(block.frequencies);
+      for_each_vector(block, [&](uint32_t index, Words documents) HWY_ATTR {
+        const auto is_above = [&](uint32_t limit) HWY_ATTR {
+          return hn::RebindMask(kFloats, hn::Ge(extras.from(index), hn::Set(kWords, limit)));
+        };
+        const Floats bounds = hn::IfThenElse(is_above(limits[1]), bound_3,
+                                             hn::IfThenElse(is_above(limits[0]), bound_2, bound_1));
+        keep(hn::And(hn::Ge(bounds, hn::Set(kFloats, need)), hn::FirstN(kFloats, block.count() - index)),
+             documents, bounds, out);
+      });
+      continue;
+    }
+    // Weights are too wide for planes, so these are text's limits, or all the frequencies are 1.
+    const BitPlanes::Plane second = BitPlanes::at_least(block.frequencies, 0);
+    const BitPlanes::Plane third = BitPlanes::at_least(block.frequencies, 1);
     const bool keeps_all = lead.bounds[1] >= need;
     for_each_vector(block, [&](uint32_t index, Words documents) HWY_ATTR {
       const Floats bounds = hn::IfThenElse(mask_from(third.data(), index), bound_3,
@@ -169,28 +175,37 @@ void score_block_in_vectors(const Step& step, const Clause& clause, const float*
                             Proposals& out) {
   out.count = 0;
   decode_documents_in_vectors(step.list, at, at + 1, out);
-  hn::StoreU(hn::Zero(kWords), kWords, out.documents + out.count);
-  const PostingBlock block = step.list.block(at);
-  const Floats weight = hn::Set(kFloats, clause.weight);
-  const Floats flat = hn::Set(kFloats, std::max(step.flat, std::numeric_limits<float>::min()));
-  const Floats one = hn::Set(kFloats, 1);
-  const uint8_t* norms = clause.term.norms;
-  for (uint32_t index = 0; index < out.count; ++index) {
-    out.bounds[index] = factors[norms == nullptr ? 1 : norms[out.documents[index]]];
-  }
-  if (out.count < kBlockLength) {
-    for (uint32_t index = 0; index < out.count; ++index)
-      out.bounds[index] *= static_cast<float>(block.frequency(index));
-  }
+  const EncodedBlock extras = step.list.block(at).frequencies;
+  const bool has_planes = FrequencyCodec::is_body(extras.count, extras.bits);
+  const Unpacker packed(extras);
+  std::array<uint32_t, kBlockLength> frequencies{};
   for (uint32_t index = 0; index < out.count; index += kLanes) {
-    Floats frequencies = one;
-    for (uint32_t bit = 0; out.count == kBlockLength && bit < block.frequencies.bits; ++bit) {
-      const Mask has = mask_from(block.frequencies.words + bit * BitPlanes::kPlaneWords, index);
-      frequencies =
-          hn::Add(frequencies, hn::IfThenElseZero(has, hn::Set(kFloats, static_cast<float>(1U << bit))));
+    Words extra = has_planes ? hn::Zero(kWords) : packed.from(index);
+    for (uint32_t bit = 0; has_planes && bit < extras.bits; ++bit) {
+      const auto has = hn::RebindMask(kWords, mask_from(extras.words + bit * BitPlanes::kPlaneWords, index));
+      extra = hn::Or(extra, hn::IfThenElseZero(has, hn::Set(kWords, 1U << bit)));
     }
-    const Floats divisor = hn::Add(one, hn::Mul(frequencies, hn::LoadU(kFloats, out.bounds + index)));
-    hn::StoreU(hn::Add(flat, hn::Sub(weight, hn::Div(weight, divisor))), kFloats, out.bounds + index);
+    hn::StoreU(hn::Add(extra, hn::Set(kWords, 1)), kWords, frequencies.data() + index);
+  }
+
+  // The compiler makes vector code of loops over whole blocks.
+  const float flat = std::max(step.flat, std::numeric_limits<float>::min());
+  const float weight = clause.weight;
+  float* __restrict bounds = out.bounds;
+  if (clause.term.scoring == Scoring::kCount) {
+    std::fill_n(bounds, kBlockLength, flat + weight);
+  } else if (clause.term.scoring == Scoring::kWeight) {
+    for (size_t index = 0; index < kBlockLength; ++index)
+      bounds[index] = flat + weight * WeightCode::weight(frequencies[index]);
+  } else {
+    const uint8_t* norms = clause.term.norms;
+    std::array<float, kBlockLength> own_factors{};
+    for (uint32_t index = 0; index < out.count; ++index)
+      own_factors[index] = factors[norms == nullptr ? 1 : norms[out.documents[index]]];
+    for (size_t index = 0; index < kBlockLength; ++index) {
+      bounds[index] =
+          flat + bm25(weight, static_cast<float>(static_cast<int>(frequencies[index])), own_factors[index]);
+    }
   }
 }
 
@@ -282,8 +297,9 @@ HWY_EXPORT(drain_counters_in_vectors);
 HWY_EXPORT(list_set_bits_in_vectors);
 HWY_EXPORT(find_close_signatures_in_vectors);
 
-void propose_blocks(const Step& lead, uint32_t first, uint32_t end, float need, Proposals& out) {
-  HWY_DYNAMIC_DISPATCH(propose_blocks_in_vectors)(lead, first, end, need, out);
+void propose_blocks(const Step& lead, const ClassLimits& limits, uint32_t first, uint32_t end, float need,
+                    Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(propose_blocks_in_vectors)(lead, limits, first, end, need, out);
 }
 
 void decode_documents(const PostingList& list, uint32_t first, uint32_t end, Proposals& out) {

@@ -19,7 +19,8 @@ struct Proposals {
 
 // Both append the postings of a list's blocks [first, end) to `out`. The first keeps those whose class has a
 // bound of at least `need`.
-void propose_blocks(const Step& lead, uint32_t first, uint32_t end, float need, Proposals& out);
+void propose_blocks(const Step& lead, const ClassLimits& limits, uint32_t first, uint32_t end, float need,
+                    Proposals& out);
 void decode_documents(const PostingList& list, uint32_t first, uint32_t end, Proposals& out);
 
 // Replaces `out` with a block's postings, bounded by their own frequencies and norms, and never by 0.

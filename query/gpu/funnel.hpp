@@ -46,6 +46,15 @@ class Funnel {
 
   // Makes room in the first queue or, with `to_the_end`, empties both. All they hold is from the lead `rank`.
   WARPDEX_COOPERATIVE void drain(uint32_t rank, bool to_the_end) {
+    drain_through(rank, to_the_end, to_the_end, [&](uint32_t document) {
+      return is_promising<kFlat>(plan_, document, rank, collector_) ? document : kNotFound;
+    });
+  }
+
+  // The same with another first test, which makes of what was proposed a live document or kNotFound. Only
+  // with `scores_all` is the second queue emptied too.
+  template <class Test>
+  WARPDEX_COOPERATIVE void drain_through(uint32_t rank, bool to_the_end, bool scores_all, Test test) {
     uint32_t left = shared_.proposed_count;
     for (bool more = true; more;) {
       const uint32_t taken = left >= kThreads || to_the_end ? lesser(left, kThreads) : 0;
@@ -53,10 +62,10 @@ class Funnel {
       more = left >= (to_the_end ? 1 : kThreads);
       bool full = false;
       if (Lanes::thread() < taken) {
-        const uint32_t document = shared_.proposed[left + Lanes::thread()];
-        full = is_promising<kFlat>(plan_, document, rank, collector_) && promise(document);
+        const uint32_t document = test(shared_.proposed[left + Lanes::thread()]);
+        full = document != kNotFound && promise(document);
       }
-      const bool is_last = to_the_end && !more;
+      const bool is_last = scores_all && !more;
       if (Lanes::sync_any(full) || is_last) score(rank, is_last);
     }
     if (Lanes::thread() == 0) shared_.proposed_count = left;

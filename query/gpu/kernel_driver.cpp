@@ -154,7 +154,7 @@ class KernelDriver final : public Driver {
     [[nodiscard]] bool spills() const { return key_bytes() > kSharedKeyBytes; }
     [[nodiscard]] uint32_t most_blocks() const {
       return static_cast<uint32_t>(
-          std::min(tasks.size(), kMostSpilledBytes / std::max<size_t>(key_bytes(), 1)));
+          std::min(tasks.size(), divide_up(kMostSpilledBytes, std::max<size_t>(key_bytes(), 1))));
     }
   };
 

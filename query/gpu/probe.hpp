@@ -14,14 +14,15 @@ WARPDEX_COOPERATIVE bool sieve_block(Funnel& funnel, const Task& task, uint32_t 
   const Step* end = funnel.plan().steps + funnel.plan()->steps;
   LaneValues documents = DocumentCodec::decode_parallel<Lanes>(block.documents, scratch);
   const LaneValues extra = FrequencyCodec::decode_parallel<Lanes>(block.frequencies, scratch);
+  const ClassLimits limits = funnel.plan().clauses[step->clause].term.limits;
   std::array<float, kValuesPerLane> bounds{};
   WARPDEX_UNROLL
   for (uint32_t round = 0; round < kValuesPerLane; ++round) {
     documents[round] += block.base;
     const bool is_inside = round * kWarpLanes + Lanes::lane() < block.count() &&
                            (!kBoundsCheck || documents[round] - task.begin < task.end - task.begin);
-    bounds[round] = is_inside ? step->bounds[lesser(extra[round] + 1, kTopClass)]
-                              : -std::numeric_limits<float>::infinity();
+    bounds[round] =
+        is_inside ? step->bounds[limits.class_of(extra[round] + 1)] : -std::numeric_limits<float>::infinity();
   }
 
   // A document that falls short once stays short, so no flags are kept.

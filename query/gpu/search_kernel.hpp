@@ -68,7 +68,7 @@ class SearchKernel : public BlockChain<SearchKernel<Lanes, kStrategy, kGoal, kFl
     OwnFunnel funnel(shared_.funnel, plan, collector);
     WarpScratch& scratch = shared_.scratch[Lanes::warp()];
     if constexpr (kStrategy == Strategy::kTiles) {
-      add_tiles<Lanes, kThreads>(funnel, task, shared_.tile[0], scratch);
+      TileAdder<Lanes, kThreads, OwnFunnel>(funnel, shared_.tile[0]).run(task, scratch);
     } else {
       probe<Lanes, kThreads, kBoundsCheck>(funnel, task, scratch);
     }

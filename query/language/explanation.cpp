@@ -1,6 +1,7 @@
 #include "query/language/explanation.hpp"
 
 #include "index/values.hpp"
+#include "index/vector_terms.hpp"
 #include "query/inspect.hpp"
 #include "query/language/json_text.hpp"
 
@@ -31,7 +32,7 @@ class Explainer {
     } else if (const auto* best = std::get_if<DisMaxQuery>(&query.node)) {
       for (const Query& clause : best->clauses) explain(clause, query.boost);
     } else if (const auto* term = std::get_if<TermQuery>(&query.node)) {
-      explain_bm25(query, term->field);
+      if (!snapshot_.mapping().field(term->field).is_vector()) explain_bm25(query, term->field);
     } else if (const auto* synonyms = std::get_if<SynonymQuery>(&query.node)) {
       explain_bm25(query, synonyms->field);
     } else if (const auto* phrase = std::get_if<PhraseQuery>(&query.node);
@@ -83,8 +84,13 @@ class Explainer {
   }
 
   [[nodiscard]] std::string describe(const TermQuery& query) const {
-    if (snapshot_.mapping().field(query.field).type != FieldType::kBoolean)
-      return weight(query.field, query.term);
+    const FieldType type = snapshot_.mapping().field(query.field).type;
+    if (type == FieldType::kRow)
+      return "a match in dimension " + std::to_string(dimension_of(query.term)) + " of " + name(query.field);
+    if (type == FieldType::kSet) return "a match of " + name(query.field) + ":" + query.term;
+    if (type == FieldType::kSparse)
+      return "the query's weight of " + name(query.field) + ":" + query.term + " times the document's";
+    if (type != FieldType::kBoolean) return weight(query.field, query.term);
     return weight(query.field, decode_integer(query.term) != 0 ? "true" : "false");
   }
   [[nodiscard]] std::string describe(const SynonymQuery& query) const {

@@ -123,7 +123,8 @@ Query FieldQueries::booleans(bool with_false, bool with_true) const {
 }
 
 Query FieldQueries::term(std::string_view value) const {
-  if (!is_searchable() || field_->type != FieldType::kText) return terms({std::string(value)});
+  if (!is_searchable() || field_->has_column() || field_->type == FieldType::kRow)
+    return terms({std::string(value)});
   context_->spend(1, value.size());
   return {TermQuery{.field = id_, .term = std::string(value)}};
 }
@@ -135,8 +136,8 @@ Query FieldQueries::term_ignoring_case(std::string_view value) const {
 Query FieldQueries::terms(std::vector<std::string> values) const {
   for (const std::string& value : values) context_->spend(1, value.size());
   if (is_id_) return {IdsQuery{std::move(values)}};
-  if (!is_searchable()) return unsuitable("[term]");
-  if (holds_strings()) return {TermSetQuery{.field = id_, .terms = std::move(values)}};
+  if (!is_searchable() || field_->type == FieldType::kRow) return unsuitable("[term]");
+  if (holds_strings() || field_->is_vector()) return {TermSetQuery{.field = id_, .terms = std::move(values)}};
 
   std::vector<std::string> exact;
   std::vector<Query> clauses;  // A date without a time stands for its whole day.
@@ -165,6 +166,7 @@ Query FieldQueries::range(const std::optional<RangeEnd>& lower, const std::optio
   context_->spend(1, (lower ? lower->value.size() : 0) + (upper ? upper->value.size() : 0));
   if (!is_searchable()) return unsuitable("[range]");
   if (!lower && !upper) return {ExistsQuery{id_}};
+  if (field_->is_vector()) return unsuitable("[range]");
 
   TermRangeQuery range{.field = id_, .lower = "", .upper = std::nullopt};
   for (const bool is_upper : {false, true}) {

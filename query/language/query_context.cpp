@@ -50,7 +50,7 @@ std::vector<WeightedField> QueryContext::resolve(std::span<const std::string> pa
       continue;
     }
     for (const Field& field : mapping_->fields()) {
-      if (field.indexed && matches_pattern(pattern, field.name)) {
+      if (field.indexed && !field.is_vector() && matches_pattern(pattern, field.name)) {
         products.try_emplace(field.name, 1).first->second *= boost;
       }
     }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "query/language/match_parser.hpp"
+#include "query/language/vector_parser.hpp"
 #include "text/json_options.hpp"
 
 namespace warpdex {
@@ -85,6 +86,11 @@ class ClauseReader {
                              return read_term_query(kind, FieldQueries(context_, field), value, options);
                            });
     }
+    if (kind == "neural_sparse") {
+      const auto& [field, given] = only_member(body, kind, "field");
+      JsonOptions options(given, kind);
+      return finish(read_sparse_query(context_, field, "query_tokens", options), options);
+    }
     if (kind == "range") {
       const auto& [field, bounds] = only_member(body, kind, "field");
       JsonOptions options(bounds, kind);
@@ -111,6 +117,11 @@ class ClauseReader {
   Query read_options(std::string_view kind, const json& body, JsonOptions& options, size_t depth) {
     if (kind == "multi_match") return read_multi_match(context_, options);
     if (kind == "query_string") return read_query_string(context_, options, depth);
+    if (kind == "sparse_vector")
+      return read_sparse_query(context_, scalar_text(options.require("field"), "field"), "query_vector",
+                               options);
+    if (kind == "rank_feature") return read_rank_feature(context_, options);
+    if (kind == "match_count") return read_match_count(context_, options);
     if (kind == "terms") return read_terms(body, options);
     if (kind == "ids") return FieldQueries(context_, "_id").terms(options.texts("values"));
     if (kind == "exists") return exists_query(context_, scalar_text(options.require("field"), "field"));

@@ -21,7 +21,7 @@ struct NamedQuery {
 Query parse_query(const Mapping& mapping, const nlohmann::json& clause,
                   std::vector<NamedQuery>* named = nullptr);
 
-// Text without operators, for every text field, with all the scores added. It ranks as a TextBatch does.
+// Text without operators, for every text field, with all the scores added. It ranks as a QueryBatch does.
 Query free_text_query(const Mapping& mapping, std::string_view text);
 
 }  // namespace warpdex

@@ -55,6 +55,49 @@ void read_query(const Mapping& mapping, JsonOptions& options, ParsedSearch& sear
   }
 }
 
+// A standard retriever as a clause.
+json retrieved_by(const json& retriever) {
+  JsonOptions kinds(retriever, "retriever");
+  kinds.ignore({"standard"});
+  kinds.finish();
+  JsonOptions options(kinds.require("standard"), "standard");
+  const json* query = options.find("query");
+  const json* filter = options.find("filter");
+  options.finish();
+  json clause = query != nullptr ? *query : json{{"match_all", json::object()}};
+  return filter == nullptr ? clause : json{{"bool", {{"must", std::move(clause)}, {"filter", *filter}}}};
+}
+
+void read_retriever(const Mapping& mapping, const json& retriever, size_t most_hits, JsonOptions& outer,
+                    ParsedSearch& search) {
+  SearchRequest& request = search.request;
+  if (outer.find("query") != nullptr || outer.find(kUrlQuery) != nullptr)
+    outer.refuse("query", "cannot go with [retriever]");
+  if (!retriever.is_object() || !retriever.contains("rrf") || retriever.size() > 1) {
+    request.query = parse_query(mapping, retrieved_by(retriever), &search.named_queries);
+    return;
+  }
+  for (const std::string_view key : {"sort", "search_after", "min_score"}) {
+    if (outer.find(key) != nullptr) outer.refuse(key, "cannot go with [rrf]");
+  }
+  outer.expect("explain", "false");
+  JsonOptions options(retriever["rrf"], "rrf");
+  json clauses = json::array();
+  for (const json& each : one_or_many(options.require("retrievers"))) clauses.push_back(retrieved_by(each));
+  if (clauses.empty() || clauses.size() > limits::kFusedRankings) {
+    options.refuse("retrievers", "must have from 1 to " + std::to_string(limits::kFusedRankings));
+  }
+  request.fusion = {
+      .rank_constant = options.count("rank_constant", 1).value_or(Fusion().rank_constant),
+      .window = options.count("rank_window_size", 1).value_or(std::max(request.k, Fusion().window))};
+  if (request.fusion->window < request.k || request.fusion->window > most_hits) {
+    options.refuse("rank_window_size",
+                   "must be at least [from] + [size], and at most " + std::to_string(most_hits));
+  }
+  options.finish();
+  request.query = parse_query(mapping, {{"bool", {{"should", std::move(clauses)}}}}, &search.named_queries);
+}
+
 json split_at_commas(std::string_view list) {
   json parts = json::array();
   for (const auto part : std::views::split(list, ','))
@@ -82,6 +125,8 @@ ParsedSearch parse_search(const Mapping& mapping, const json& body, size_t most_
   read_query(mapping, options, search);
   read_window(options, most_hits, search);
   read_total(options, search);
+  if (const json* retriever = options.find("retriever"))
+    read_retriever(mapping, *retriever, most_hits, options, search);
 
   if (const json* sort = options.find("sort")) search.sort_columns = parse_sort(mapping, *sort, request);
   if (const json* after = options.find("search_after")) {

@@ -83,8 +83,8 @@ std::optional<FieldId> find_column(const Mapping& mapping, std::string_view name
   }
   const std::optional<FieldId> id = mapping.find(name);
   if (!id) return std::nullopt;
-  if (mapping.field(*id).type == FieldType::kText) {
-    throw InputError("the text field " + bracketed(name) +
+  if (!mapping.field(*id).has_column()) {
+    throw InputError("the " + mapping.field(*id).type_name + " field " + bracketed(name) +
                      " cannot be sorted or aggregated; use a keyword field");
   }
   if (!mapping.field(*id).indexed) throw InputError("the field " + bracketed(name) + " is not indexed");

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "index/similarity.hpp"
+#include "query/plan/clause_writer.hpp"
 #include "query/plan/cover.hpp"
 
 namespace warpdex {
@@ -11,7 +11,10 @@ void Bounds::assign(Draft& draft, const Pool& pool) {
   clear();
   draft_ = &draft;
   pool_ = &pool;
+  draft.plan.base = draft.plan.goal.offset;
   add(0, {});
+  if (!(total_weight_ < 1e37F))
+    throw InputError("the query's weights and the documents' multiply to more than 1e37");
   // Strategies add bounds in float and in their own order, and each rounding can lose 2^-24 of the whole.
   draft.plan.base += (total_weight_ + draft.plan.base) * static_cast<float>(steps_.size() + 8) * 0x1p-22F;
 }
@@ -70,24 +73,25 @@ void Bounds::add_phrase(uint32_t at, Context context) {
 void Bounds::add_term(uint32_t at, Context context) {
   const Clause& clause = draft_->clauses[at];
   const ClauseNote& note = draft_->notes[at];
-  const auto* factors = pool_->at<float>(clause.term.factors);
-  const float highest = clause.term.highest_product;
-  const std::array products = note.summary != nullptr
-                                  ? note.summary->highest_products(factors)
-                                  : std::array{factors[1], std::min(2 * factors[1], highest), highest};
+  const std::array products = highest_products(clause.term, note.summary, *pool_);
   Step step{.list = clause.term.list, .flat = context.flat, .clause = at};
   step.bounds[0] = context.required ? -std::numeric_limits<float>::infinity() : 0;
   for (uint32_t each = 0; each < kTopClass; ++each) {
-    step.bounds[each + 1] = context.flat + bm25(clause.weight, 1, products[each]);
+    step.bounds[each + 1] =
+        context.flat + score_of_product(clause.term.scoring, clause.weight, products[each]);
   }
-  total_weight_ += clause.weight + context.flat;
+  total_weight_ += std::max(clause.weight + context.flat, step.bounds.back());
   steps_.push_back(step);
 
   Plan& plan = draft_->plan;
   if (context.sufficient && note.summary != nullptr && plan.goal.kind == GoalKind::kBestScores &&
-      plan.goal.below == Goal().below) {
-    const float product = note.summary->product_reached_by(uint64_t{plan.goal.size} + note.deleted, factors);
-    plan.seed = std::max(plan.seed, bm25(clause.weight, 1, product));
+      plan.goal.below == Goal().below && !plan.goal.is_verified) {
+    const uint64_t depth = uint64_t{plan.goal.size} + note.deleted;
+    const uint32_t code = note.summary->code_reached_by(depth);
+    const float product =
+        code != 0 ? vector_product(clause.term.scoring, code)
+                  : note.summary->product_reached_by(depth, pool_->at<float>(clause.term.factors));
+    plan.seed = std::max(plan.seed, score_of_product(clause.term.scoring, clause.weight, product));
   }
 }
 

@@ -59,17 +59,17 @@ class ClauseWriter {
 
   Clause& append_term(FieldId field, uint32_t ordinal, Occur occur) {
     const auto [list, summary] = target_.residence->list(field, ordinal);
-    TermLeaf term{list, target_.residence->norms(field), nullptr, factors_.offset(snapshot_, field, pool_), 0,
-                  0};
-    const auto* factors = pool_.at<float>(term.factors);
-    if (summary != nullptr) {
-      term.highest_frequency = summary->highest_frequency;
-      term.highest_product = summary->highest_products(factors).back();
-    } else {
-      term.highest_frequency =
-          1U << target_.residence->host_list(field, ordinal).list.block(0).frequencies.bits;
-      term.highest_product = static_cast<float>(term.highest_frequency) * factors[1];
-    }
+    const FieldType type = snapshot_.mapping().field(field).type;
+    TermLeaf term{.list = list,
+                  .norms = target_.residence->norms(field),
+                  .positions = nullptr,
+                  .factors = factors_.offset(snapshot_, field, pool_),
+                  .limits = summary != nullptr ? summary->limits : limits_of_tail(field, ordinal, type),
+                  .highest_product = 0,
+                  .scoring = type < FieldType::kSparse    ? Scoring::kBm25
+                             : type == FieldType::kSparse ? Scoring::kWeight
+                                                          : Scoring::kCount};
+    term.highest_product = highest_products(term, summary, pool_).back();
     const auto& deletions = target_.live->deletions;
     draft_.notes.push_back({.matches = list.count,
                             .summary = summary,
@@ -77,6 +77,16 @@ class ClauseWriter {
     const auto end = static_cast<uint32_t>(draft_.clauses.size() + 1);
     return draft_.clauses.emplace_back(
         Clause{.kind = ClauseKind::kTerm, .occur = occur, .end = end, .term = term});
+  }
+
+  // BM25 levels off, so the width of the frequencies bounds them closely enough.
+  [[nodiscard]] ClassLimits limits_of_tail(FieldId field, uint32_t ordinal, FieldType type) const {
+    const EncodedBlock extra = target_.residence->host_list(field, ordinal).list.block(0).frequencies;
+    if (type != FieldType::kSparse) return {{1, 2, 1U << extra.bits}};
+    uint32_t highest = 0;
+    FrequencyCodec::Tail::decode(
+        extra, [&](uint32_t /*index*/, uint32_t value) { highest = std::max(highest, value + 1); });
+    return {{highest, highest, highest}};
   }
 
   bool write_children(uint32_t index, uint32_t at) {
@@ -185,6 +195,19 @@ class ClauseWriter {
 };
 
 }  // namespace
+
+std::array<float, kTopClass> highest_products(const TermLeaf& term, const TermSummary* summary,
+                                              const Pool& pool) {
+  const auto* factors = pool.at<float>(term.factors);
+  if (term.scoring == Scoring::kBm25 && summary != nullptr) return summary->highest_products(factors);
+  std::array<float, kTopClass> products{};
+  std::ranges::transform(term.limits, products.begin(), [&](uint32_t limit) {
+    const uint32_t frequency = std::min(limit, term.limits.back());
+    return term.scoring == Scoring::kBm25 ? static_cast<float>(frequency) * factors[1]
+                                          : vector_product(term.scoring, frequency);
+  });
+  return products;
+}
 
 float average_length(const Snapshot& snapshot, FieldId field) {
   const FieldStatistics statistics = snapshot.statistics(field);

@@ -7,7 +7,9 @@
 #include <array>
 #include <limits>
 
+#include "index/similarity.hpp"
 #include "index/term_list.hpp"
+#include "index/weight_code.hpp"
 
 namespace warpdex {
 
@@ -63,13 +65,27 @@ enum class ClauseKind : uint8_t {
 // A filter is a kMust whose weights are 0.
 enum class Occur : uint8_t { kShould, kMust, kMustNot };
 
+// A term's score is a function of its weight and a product. For kBm25 that is frequency x length factor, for
+// kWeight what the frequency is the code of, and for kCount 1.
+enum class Scoring : uint8_t { kBm25, kWeight, kCount };
+
+// For any but kBm25.
+WARPDEX_PORTABLE float vector_product(Scoring scoring, uint32_t frequency) {
+  return scoring == Scoring::kWeight ? WeightCode::weight(frequency) : 1;
+}
+
+WARPDEX_PORTABLE float score_of_product(Scoring scoring, float weight, float product) {
+  return scoring == Scoring::kBm25 ? bm25(weight, 1, product) : weight * product;
+}
+
 struct TermLeaf {
   TermList list;
   const uint8_t* norms;       // Null if every length is 1.
   const uint32_t* positions;  // Only in a phrase.
   uint32_t factors;           // In the pool: length_factor() of every norm.
-  uint32_t highest_frequency;
-  float highest_product;  // Of frequency and factor.
+  ClassLimits limits;
+  float highest_product;
+  Scoring scoring;
 };
 
 struct RangeLeaf {
@@ -153,9 +169,12 @@ enum class GoalKind : uint8_t {
 
 struct Goal {
   GoalKind kind = GoalKind::kBestScores;
+  bool is_verified = false;  // Its scores come from a Verifier. They are at most `highest`, and at most
+  float offset = 0;          // this much above those of the clauses.
+  float highest = std::numeric_limits<float>::infinity();
   uint32_t size = 0;  // k, or the number of counters.
   float minimum_score = 0;
-  uint32_t details = 0;  // In the pool: a SortPlan, or the TallyPlans.
+  uint32_t details = 0;  // In the pool: a Verifier, a SortPlan, or the TallyPlans.
   uint32_t detail_count = 0;
   uint32_t first_row = 0;  // `below` rules out all before it, so they need not be looked at.
   uint64_t below =
@@ -174,6 +193,9 @@ struct Plan {
   float ceiling = 0;        // No document scores more.
   float sweep_ceiling = 0;  // No document that lacks every lead scores more.
   float seed = 0;           // At least k documents score this much.
+  // kTiles does not add up the last steps while their bounds come to less than this share of the threshold,
+  // but looks the documents that the others bring near enough up in their filters, as MaxScore does.
+  float skipped_share = 0;
   ListUnion sweep;
   uint32_t first_document = 0;  // A multiple of 32. None before it is wanted.
   uint32_t documents = 0;

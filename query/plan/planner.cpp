@@ -19,6 +19,8 @@ const size_t kMostProbedSteps = getenv("MPS") ? atoi(getenv("MPS")) : 32;
 const size_t kMostProbedStepsForLargeK = getenv("MPL") ? atoi(getenv("MPL")) : 16;
 constexpr uint32_t kLargeK = 100;
 
+const float kSkippedShare = getenv("SKS") ? atof(getenv("SKS")) : 0.6;
+
 // Past this many leads, ceilings come from the steps' sum, as evaluating each would take the square.
 constexpr uint32_t kEvaluatedCeilings = 16;
 
@@ -29,7 +31,7 @@ constexpr uint64_t kDenseRange = 16;
 constexpr uint64_t kDocumentsPerPosting = 64;
 
 bool is_flat(const Draft& draft) {
-  return draft.clauses[0].kind == ClauseKind::kBool &&
+  return draft.clauses[0].kind == ClauseKind::kBool && draft.clauses[0].number > 0 &&
          std::ranges::all_of(std::span(draft.clauses).subspan(1), [](const Clause& each) {
            return each.kind == ClauseKind::kTerm && each.occur == Occur::kShould;
          });
@@ -73,7 +75,7 @@ const Draft* Planner::plan(const Snapshot& snapshot, const WeightedQuery& query,
     bounds_.assign(draft_, pool_);
     choose_leads();
   }
-  plan.flat = plan.flat && plan.strategy != Strategy::kSweep;
+  plan.flat = plan.flat && plan.strategy != Strategy::kSweep && !goal.is_verified;
   plan_sets();
   return &draft_;
 }
@@ -103,6 +105,7 @@ void Planner::choose_leads() {
   order_steps();
   if (prunes && !needs_sweep && (too_many || prefers_tiles())) {
     plan.strategy = Strategy::kTiles;
+    plan.skipped_share = kSkippedShare;
     plan.cost = plan.documents / kDocumentsPerPosting;
     for (const Step& step : draft_.steps) plan.cost += step.list.count;
     return;
@@ -158,7 +161,8 @@ void Planner::add_ceilings() {
 
 float Planner::ceiling(uint32_t rank) const {
   const CeilingReader reader{draft_.view(pool_), rank};
-  return draft_.plan.flat ? score<true>(reader) : score<false>(reader);
+  const float highest = draft_.plan.flat ? score<true>(reader) : score<false>(reader);
+  return highest < 0 ? highest : std::min(highest + draft_.plan.goal.offset, draft_.plan.goal.highest);
 }
 
 void Planner::plan_sweep(bool with_terms) {
@@ -175,7 +179,8 @@ void Planner::plan_sweep(bool with_terms) {
   });
   plan.cost += plan.documents / kDocumentsPerPosting;
   for (const uint32_t leaf : cover_) plan.cost += draft_.notes[leaf].matches;
-  if (plan.goal.kind == GoalKind::kBestScores && plan.steps == 0 && bounds_.terms_add_nothing()) {
+  if (plan.goal.kind == GoalKind::kBestScores && !plan.goal.is_verified && plan.steps == 0 &&
+      bounds_.terms_add_nothing()) {
     plan.cost = plan.documents / kDocumentsPerPosting;  // Equal scores: it stops at the k-th match.
   }
   if (plan.sweeps_everything) return;

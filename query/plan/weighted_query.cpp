@@ -24,10 +24,11 @@ float checked_weight(float weight) {
   return weight + 0.0F;  // Makes -0 into 0, as keys compare scores by their bits.
 }
 
-bool is_sum(const BoolQuery& query) {
-  return query.must.empty() && query.filter.empty() && query.must_not.empty() &&
-         query.minimum_should_match <= 1;
+bool has_only_should(const BoolQuery& query) {
+  return query.must.empty() && query.filter.empty() && query.must_not.empty();
 }
+
+bool is_sum(const BoolQuery& query) { return has_only_should(query) && query.minimum_should_match <= 1; }
 
 }  // namespace
 
@@ -45,7 +46,14 @@ void WeightedQuery::open_root(const Snapshot& snapshot, const Query* filter) {
 
 void WeightedQuery::assign(const Snapshot& snapshot, const Query& query, bool scored, const Query* filter) {
   open_root(snapshot, filter);
-  add_sum({&query, 1}, scored ? 1 : 0);
+  // A least number of matches goes on the root, which keeps the plan flat.
+  const auto* sum = std::get_if<BoolQuery>(&query.node);
+  if (sum != nullptr && has_only_should(*sum) && sum->minimum_should_match > 1) {
+    nodes_[0].number = sum->minimum_should_match;
+    for (const Query& clause : sum->should) add(clause, Occur::kShould, scored ? query.boost : 0);
+  } else {
+    add_sum({&query, 1}, scored ? 1 : 0);
+  }
   close(0);
 }
 
@@ -226,11 +234,13 @@ uint64_t WeightedQuery::add_term(FieldId field, std::string_view term, uint64_t 
 }
 
 float WeightedQuery::idf(FieldId field, uint64_t frequency) const {
+  if (snapshot_->mapping().field(field).is_vector()) return 1;
   const uint64_t documents = snapshot_->statistics(field).documents;
   return inverse_document_frequency(std::min(frequency, documents), documents);
 }
 
 uint64_t WeightedQuery::certain_matches() const {
+  if (nodes_[0].number > 1) return 0;
   uint64_t most = 0;
   for (uint32_t at = 1; at < nodes_.size(); at = nodes_[at].end) {
     if (nodes_[at].kind == ClauseKind::kTerm) most = std::max(most, frequencies_[nodes_[at].lookup]);

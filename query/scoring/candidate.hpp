@@ -3,6 +3,7 @@
 #pragma once
 
 #include "query/scoring/score.hpp"
+#include "query/scoring/verifier.hpp"
 
 namespace warpdex {
 
@@ -15,6 +16,7 @@ template <bool kFlat, class Collector>
 WARPDEX_PORTABLE bool is_promising(const PlanView& plan, uint32_t document, uint32_t rank,
                                    const Collector& collector) {
   if (!is_live(plan, document)) return false;
+  if (!kFlat && plan->goal.is_verified) return collector.may_admit(document, plan->ceiling);
   const float bound = score<kFlat>(BoundReader{{plan, document, rank}});
   return bound >= plan->goal.minimum_score && collector.may_admit(document, bound);
 }
@@ -23,7 +25,8 @@ WARPDEX_PORTABLE bool is_promising(const PlanView& plan, uint32_t document, uint
 template <bool kFlat, class Collector>
 WARPDEX_PORTABLE float confirm(const PlanView& plan, uint32_t document, uint32_t rank,
                                const Collector& collector) {
-  const float exact = score<kFlat>(ExactReader{{plan, document, rank}});
+  const float exact = !kFlat && plan->goal.is_verified ? verified_score(plan, document, collector.cut())
+                                                       : score<kFlat>(ExactReader{{plan, document, rank}});
   if (exact < plan->goal.minimum_score || !collector.admits(document, exact)) return kNoMatch;
   for (uint32_t earlier = 0; earlier < rank; ++earlier) {
     if (plan.steps[earlier].list.find(document).index != kNotFound) return kNoMatch;

@@ -18,6 +18,11 @@ struct DocumentReader {
     return load(plan.pooled<float>(term.factors) + (term.norms == nullptr ? 1 : load(term.norms + document)));
   }
 
+  [[nodiscard]] WARPDEX_PORTABLE float own_product(const TermLeaf& term, uint32_t frequency) const {
+    return term.scoring == Scoring::kBm25 ? static_cast<float>(frequency) * factor(term)
+                                          : vector_product(term.scoring, frequency);
+  }
+
   // For a leaf that scores its weight.
   [[nodiscard]] WARPDEX_PORTABLE bool holds(const Clause& leaf) const {
     switch (leaf.kind) {
@@ -42,7 +47,7 @@ struct ExactReader : DocumentReader {
   }
 
   [[nodiscard]] WARPDEX_PORTABLE float product(const TermLeaf& term, uint32_t frequency) const {
-    return static_cast<float>(frequency) * factor(term);
+    return own_product(term, frequency);
   }
 };
 
@@ -53,11 +58,11 @@ struct BoundReader : DocumentReader {
   [[nodiscard]] WARPDEX_PORTABLE uint32_t frequency(const Clause& clause) const {
     if (clause.lead < rank) return 0;
     const uint32_t found = clause.term.list.class_bound(document);
-    return found == kTopClass ? clause.term.highest_frequency : found;
+    return found == 0 ? 0 : clause.term.limits[found - 1];
   }
 
   [[nodiscard]] WARPDEX_PORTABLE float product(const TermLeaf& term, uint32_t frequency) const {
-    return lesser(static_cast<float>(frequency) * factor(term), term.highest_product);
+    return lesser(own_product(term, frequency), term.highest_product);
   }
 };
 
@@ -69,7 +74,7 @@ struct CeilingReader {
   uint32_t rank;
 
   [[nodiscard]] WARPDEX_PORTABLE uint32_t frequency(const Clause& clause) const {
-    return clause.lead < rank ? 0 : clause.term.highest_frequency;
+    return clause.lead < rank ? 0 : clause.term.limits.back();
   }
   [[nodiscard]] WARPDEX_PORTABLE static float product(const TermLeaf& term, uint32_t /*frequency*/) {
     return term.highest_product;

@@ -11,7 +11,9 @@ template <class Reader>
 WARPDEX_PORTABLE float term_score(const Clause& clause, const Reader& reader) {
   const uint32_t frequency = reader.frequency(clause);
   if (frequency == 0) return kNoMatch;
-  return clause.weight == 0 ? 0 : bm25(clause.weight, 1, reader.product(clause.term, frequency));
+  return clause.weight == 0
+             ? 0
+             : score_of_product(clause.term.scoring, clause.weight, reader.product(clause.term, frequency));
 }
 
 template <class Reader>
@@ -111,14 +113,14 @@ template <bool kFlat, class Reader>
 WARPDEX_PORTABLE float score(const Reader& reader) {
   if constexpr (kFlat) {
     double sum = 0;
-    bool matches = false;
+    uint32_t matches = 0;
     for (uint32_t at = 1; at < reader.plan->clauses; ++at) {
       const float own = term_score(reader.plan.clauses[at], reader);
       if (own < 0) continue;
       sum += own;
-      matches = true;
+      ++matches;
     }
-    return matches ? static_cast<float>(sum) : kNoMatch;
+    return matches >= reader.plan.clauses[0].number ? static_cast<float>(sum) : kNoMatch;
   } else {
     return tree_score(reader);
   }

@@ -44,7 +44,7 @@ class Model {
     const bool exists = old != documents_.end();
     if (write.action == kCreate && exists) return kConflict;
     if (!exists && (write.action == kDelete || (write.action == kUpdate && write.upsert.empty())))
-      return kNotFound;
+      return kMissing;
     version = exists ? old->version + 1 : 1;
     if (write.action == kDelete) {
       documents_.erase(old);

@@ -52,8 +52,8 @@ class HostRunner final : public KernelRunner {
 
 }  // namespace
 
-std::vector<SearchResult> search_with(Backend backend, std::optional<Strategy> preferred,
-                                      const Snapshot& snapshot, std::span<const SearchRequest> requests) {
+void with_passes(Backend backend, std::optional<Strategy> preferred, const Snapshot& snapshot,
+                 const std::function<void(Passes&)>& work) {
   const std::unique_ptr<Driver> host = make_cpu_driver(preferred);
   std::unique_ptr<Driver> device;
   if (backend == Backend::kKernelsOnHost)
@@ -62,8 +62,14 @@ std::vector<SearchResult> search_with(Backend backend, std::optional<Strategy> p
     device = make_kernel_driver(make_cuda_runner({.gpu = 0}, gpu_properties()), preferred);
   Passes passes(*host);
   passes.start(snapshot, device.get());
+  work(passes);
+}
+
+std::vector<SearchResult> search_with(Backend backend, std::optional<Strategy> preferred,
+                                      const Snapshot& snapshot, std::span<const SearchRequest> requests) {
   std::vector<SearchResult> results(requests.size());
-  search_requests(passes, requests, results);
+  with_passes(backend, preferred, snapshot,
+              [&](Passes& passes) { search_requests(passes, requests, results); });
   return results;
 }
 

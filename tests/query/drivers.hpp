@@ -1,6 +1,7 @@
 // Runs requests through one chosen driver and strategy.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -8,12 +9,16 @@
 #include "query/request.hpp"
 
 namespace warpdex {
+class Passes;
 class Snapshot;
-}
+}  // namespace warpdex
 
 namespace warpdex::testing {
 
 enum class Backend : uint8_t { kCpu, kKernelsOnHost, kGpu };
+
+void with_passes(Backend backend, std::optional<Strategy> preferred, const Snapshot& snapshot,
+                 const std::function<void(Passes&)>& work);
 
 std::vector<SearchResult> search_with(Backend backend, std::optional<Strategy> preferred,
                                       const Snapshot& snapshot, std::span<const SearchRequest> requests);
