@@ -130,4 +130,11 @@ std::string mark_up(const Fragment& fragment, const HighlightStyle& style) {
   return out;
 }
 
+std::string mark_up_with_ellipses(const Fragment& fragment, const HighlightStyle& style) {
+  const bool opens =
+      is_sentence_gap(fragment.text, fragment.start) || is_sentence_gap(fragment.text, fragment.start - 1);
+  const bool closes = is_sentence_gap(fragment.text, fragment.end);
+  return (opens ? "" : "\u2026") + mark_up(fragment, style) + (closes ? "" : "\u2026");
+}
+
 }  // namespace warpdex

@@ -34,4 +34,7 @@ Fragment opening_fragment(std::string_view text, uint32_t size);
 
 std::string mark_up(const Fragment& fragment, const HighlightStyle& style);
 
+// The same with an ellipsis wherever the fragment cuts a sentence.
+std::string mark_up_with_ellipses(const Fragment& fragment, const HighlightStyle& style);
+
 }  // namespace warpdex

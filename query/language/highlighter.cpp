@@ -135,8 +135,7 @@ std::string snippet(const Snapshot& snapshot, const Query& query, std::string_vi
       const std::pair merit(fragment.score, fragment.end - fragment.start);
       if (merit <= best) continue;
       best = merit;
-      line = (fragment.start > 0 ? "\u2026" : "") + mark_up(fragment, style) +
-             (fragment.end < fragment.text.size() ? "\u2026" : "");
+      line = mark_up_with_ellipses(fragment, style);
     }
   }
   return line;

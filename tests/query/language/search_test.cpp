@@ -272,8 +272,9 @@ TEST_CASE("A snippet is one line that cannot steer a terminal", "[language]") {
     return snippet(corpus.snapshot(), free_text_query(corpus.mapping(), text), corpus.source(0), 30, "<",
                    ">");
   };
-  CHECK(line("fox") == "…The [2J quick <fox> ran far…");
-  CHECK(line("zebra") == "Some opening words.…");
+  CHECK(line("fox") == "The [2J quick <fox> ran far…");
+  CHECK(line("zebra") == "Some opening words.");
+  CHECK(line("never") == "…town and <never> came back");
 }
 
 TEST_CASE("An explanation accounts for the score", "[language]") {
