@@ -2,6 +2,7 @@
 
 #include "index/values.hpp"
 #include "index/vector_terms.hpp"
+#include "query/expansion.hpp"
 #include "query/inspect.hpp"
 #include "query/language/json_text.hpp"
 
@@ -35,8 +36,10 @@ class Explainer {
       if (!snapshot_.mapping().field(term->field).is_vector()) explain_bm25(query, term->field);
     } else if (const auto* synonyms = std::get_if<SynonymQuery>(&query.node)) {
       explain_bm25(query, synonyms->field);
-    } else if (const auto* phrase = std::get_if<PhraseQuery>(&query.node);
-               phrase != nullptr && phrase->prefix_expansions == 0) {
+    } else if (needs_expansion(query) && (std::holds_alternative<FuzzyQuery>(query.node) ||
+                                          std::holds_alternative<PhraseQuery>(query.node))) {
+      explain(expanded(snapshot_, query), 1);
+    } else if (const auto* phrase = std::get_if<PhraseQuery>(&query.node)) {
       explain_bm25(query, phrase->field);
     }
     close();

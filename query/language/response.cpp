@@ -40,6 +40,8 @@ class HitWriter {
     const SearchRequest& request = search.request;
     scored_ =
         request.sort.empty() || request.track_scores || std::ranges::any_of(request.sort, sorts_on_score);
+    if (!context.read_source && search.source.enabled && !search.source.includes.empty())
+      throw InputError("[_source] names fields, and this index does not store the documents");
     if (search.highlights.empty()) return;
     if (!context.read_source)
       throw InputError("[highlight] needs the documents, and this index does not store them");

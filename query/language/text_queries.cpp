@@ -54,6 +54,10 @@ Query words_query(const FieldQueries& field, const Tokens& tokens, size_t text_s
   return {std::move(words)};
 }
 
+bool has_positions(const Mapping& mapping) {
+  return std::ranges::any_of(mapping.text_fields(), [&](FieldId id) { return mapping.field(id).positions; });
+}
+
 Query phrase_query(const FieldQueries& field, const Tokens& tokens, const MatchOptions& options) {
   PhraseQuery phrase;
   phrase.field = field.id();
@@ -64,6 +68,9 @@ Query phrase_query(const FieldQueries& field, const Tokens& tokens, const MatchO
   if (options.type == Type::kPhrasePrefix) phrase.prefix_expansions = options.prefix_expansions;
   if (phrase.slots.size() > 1) {
     if (field.field()->type != FieldType::kText || !field.field()->positions) {
+      // A lenient query passes over such a field, but must not come back empty for want of any other.
+      if (!has_positions(field.context().mapping()))
+        throw InputError("phrases need positions, and this index has none");
       return field.unsuitable("phrases, as it has no positions");
     }
     phrase.slop = options.slop;

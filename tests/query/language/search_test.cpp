@@ -292,6 +292,21 @@ TEST_CASE("An explanation accounts for the score", "[language]") {
   CHECK_THAT(product, WithinRel(2 * 0.47350377, 1e-6));
 }
 
+TEST_CASE("An explanation names the terms that a typo or a prefix stood for", "[language]") {
+  CHECK_THAT(search(R"({"explain": true, "query": {"fuzzy": {"text": "fax"}}})").dump(),
+             ContainsSubstring("weight(text:fox)"));
+  CHECK_THAT(search(R"({"explain": true, "query": {"match_phrase_prefix": {"text": "red fo"}}})").dump(),
+             ContainsSubstring("red fox\\\"), the product"));
+}
+
+TEST_CASE("A phrase is refused where no field has positions", "[language]") {
+  const testing::Corpus corpus(
+      R"({"mappings": {"properties": {"text": {"type": "text", "index_options": "freqs"}}}})",
+      testing::numbered_texts({"red fox"}));
+  CHECK_THAT(ids_of(search(R"({"query": {"query_string": {"query": "\"red fox\""}}})"_json, corpus)),
+             ContainsSubstring("positions"));
+}
+
 TEST_CASE("What is unsupported or wrong is refused by name", "[language]") {
   for (const auto& [body, words] : std::vector<std::pair<const char*, const char*>>{
            {R"({"query": {"regexp": {"text": "f.x"}}})", "[regexp]"},
