@@ -16,7 +16,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 if(WARPDEX_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  list(APPEND host_options ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  # xxHash's forced inlining does not compile at -Og.
+  list(APPEND host_options ${sanitizers} -D_GLIBCXX_ASSERTIONS -DXXH_NO_INLINE_HINTS=1)
   target_link_options(warpdex_internal INTERFACE ${sanitizers})
 endif()
 target_compile_options(warpdex_internal INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>"

@@ -4,7 +4,7 @@ warpdex_sources(test_sources .)
 add_executable(warpdex_tests ${test_sources})
 warpdex_compile_by_folder(warpdex_tests)
 target_link_libraries(warpdex_tests PRIVATE warpdex_http warpdex warpdex_internal Catch2::Catch2WithMain)
-target_compile_options(warpdex_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+target_compile_options(warpdex_tests PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O1>)
 set_target_properties(warpdex_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(warpdex_tests warpdex_cli) # Tests run the program.
 target_compile_definitions(warpdex_tests PRIVATE WARPDEX_CMAKE_MANUAL="${CMAKE_ROOT}/Help")
