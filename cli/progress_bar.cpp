@@ -25,7 +25,11 @@ std::string with_commas(std::uint64_t number) {
 std::string readable_size(double bytes) {
   if (bytes < 1000) return std::format("{:.0f} B", bytes);
   const char* unit = "kMGT";
-  for (bytes /= 1000; bytes >= 999.95 && *unit != 'T'; bytes /= 1000) ++unit;
+  bytes /= 1000;
+  for (; *unit != 'T'; ++unit) {
+    if (bytes < 999.95) break;
+    bytes /= 1000;
+  }
   return std::format("{:.1f} {}B", bytes, *unit);
 }
 

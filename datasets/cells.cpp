@@ -114,7 +114,10 @@ std::optional<std::string> take_day(std::string_view& text, bool day_first) {
       if (!(has_name && take(text, {", ", ". ", " "})) && !take(text, {"-", "/", "."})) return std::nullopt;
     }
     part.digits = take_digits(text);
-    if (part.digits.empty() && (part.month = take_month(text)) == 0) return std::nullopt;
+    if (part.digits.empty()) {
+      part.month = take_month(text);
+      if (part.month == 0) return std::nullopt;
+    }
   }
 
   auto [year, month, day] = parts;

@@ -98,8 +98,8 @@ class JsonValues : public Layout {
         return at;
       } else if (byte == '{' || byte == '[') {
         ++depth;
-      } else if ((byte == '}' || byte == ']') && depth > 0 && --depth == 0) {
-        return at + 1;
+      } else if ((byte == '}' || byte == ']') && depth > 0) {
+        if (--depth == 0) return at + 1;
       }
     }
     return text.size();

@@ -44,7 +44,9 @@ struct GpuLanes {
   }
 
   // Reads global memory past this multiprocessor's cache.
-  WARPDEX_COOPERATIVE static uint64_t load_fresh(const uint64_t* at) { return __ldcg(at); }
+  WARPDEX_COOPERATIVE static uint64_t load_fresh(const uint64_t* at) {
+    return __ldcg(reinterpret_cast<const unsigned long long*>(at));
+  }
 };
 
 // The most threads that a multiprocessor of the GPU being compiled for can hold.
@@ -61,7 +63,7 @@ __global__ void __launch_bounds__(Kernel::kThreads, lesser(Kernel::kBlocksPerMul
                                                            kResidentThreads / Kernel::kThreads))
     run_chain(const __grid_constant__ typename Kernel::Arguments arguments) {
   extern __shared__ uint4 memory[];
-  auto& shared = *reinterpret_cast<typename Kernel::Shared*>(memory);
+  auto& shared = *reinterpret_cast<Kernel::Shared*>(memory);
   Kernel(arguments, shared).run(arguments.chain, shared);
 }
 

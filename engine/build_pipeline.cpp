@@ -90,7 +90,9 @@ bool BuildPipeline::pump(size_t bytes, SegmentBuilder& builder) {
   const auto cut = [&](tbb::flow_control& flow) {
     // Chunks leave in order and no more than `work_.size()` are in flight, so this one is free.
     Work* work = &work_[started++ % work_.size()];
-    if (segment_input_ < end && (has_more = reader_.next(plan_->chunk_bytes, work->chunk))) {
+    const bool has_room = segment_input_ < end;
+    if (has_room) has_more = reader_.next(plan_->chunk_bytes, work->chunk);
+    if (has_room && has_more) {
       segment_input_ += work->chunk.size;
     } else {
       flow.stop();

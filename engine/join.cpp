@@ -169,7 +169,8 @@ class Join {
 Device run_join(std::optional<std::span<const std::string_view>> left,
                 std::span<const std::string_view> right, const JoinOptions& options, const JoinSink& sink) {
   if (options.k > limits::kHits) throw InputError(std::format("k is over the limit of {}", limits::kHits));
-  if (options.minimum && !(*options.minimum > 0 && *options.minimum <= 1)) {
+  const bool in_range = !options.minimum || (*options.minimum > 0 && *options.minimum <= 1);
+  if (!in_range) {
     throw InputError("the least score must be above 0 and at most 1");
   }
   if (options.gram_length < 1 || options.gram_length > limits::kGramLength) {

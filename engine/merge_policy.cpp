@@ -48,8 +48,9 @@ std::optional<MergeRange> choose_merge(std::span<const MergeCandidate> segments,
       documents += last.live;
       bytes += last.bytes;
       if (last.busy || documents > rule.most_documents || (count > 1 && bytes > rule.most_bytes)) break;
-      weight += std::max(last.live, rule.floor);
-      heaviest = std::max<double>(heaviest, std::max(last.live, rule.floor));
+      const double own = std::max(last.live, rule.floor);
+      weight += own;
+      heaviest = std::max(heaviest, own);
       if (count == 1 ? !wastes_too_much(last, goal) : weight < rule.growth * heaviest) continue;
       if (!best || count > best->count || (count == best->count && documents < best_documents)) {
         best = {.first = first, .count = count};

@@ -121,10 +121,11 @@ const Leaf* RecordParser::find_id() const {
   const Leaf* id = nullptr;
   if (id_field_.empty()) {
     for (const std::string_view key : {"_id", "id", "docno"}) {
-      if ((id = find_value(leaves, key)) != nullptr) break;
+      if (id == nullptr) id = find_value(leaves, key);
     }
-  } else if ((id = find_value(leaves, id_field_)) == nullptr) {
-    throw InputError(std::format("the document has no [{}] to be its id", id_field_));
+  } else {
+    id = find_value(leaves, id_field_);
+    if (id == nullptr) throw InputError(std::format("the document has no [{}] to be its id", id_field_));
   }
   if (id == nullptr || id->type != Leaf::Type::kObject) return id;
   const Leaf* from_mongodb = find_value(leaves, std::format("{}.$oid", id->path));

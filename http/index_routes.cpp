@@ -52,7 +52,7 @@ Analyzer custom_analyzer(const Mapping& mapping, const Json& tokenizer, const Js
   Json analysis = settings.value(Json::json_pointer("/index/analysis"), Json::object());
   const auto name_of = [&](const char* kind, const Json& part) -> Json {
     if (!part.is_object()) return part;
-    const std::string name = std::format("unnamed {}", analysis[kind].size());
+    std::string name = std::format("unnamed {}", analysis[kind].size());
     analysis[kind][name] = part;
     return name;
   };

@@ -44,7 +44,7 @@ class ZeroedArray {
   ZeroedArray() = default;
   explicit ZeroedArray(std::size_t size) : memory_(size * sizeof(T)) {}
 
-  [[nodiscard]] T* data() const { return static_cast<T*>(static_cast<void*>(memory_.bytes().data())); }
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.bytes().data()); }
   [[nodiscard]] std::size_t size() const { return memory_.bytes().size() / sizeof(T); }
   [[nodiscard]] bool empty() const { return size() == 0; }
   [[nodiscard]] T* begin() const { return data(); }

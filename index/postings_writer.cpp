@@ -57,7 +57,7 @@ uint32_t append_postings(std::span<const uint32_t> documents, std::span<const ui
 uint32_t append_positions(std::span<const uint32_t> frequencies, std::span<const uint32_t> positions,
                           std::vector<uint32_t>& words) {
   const size_t start = words.size();
-  const size_t blocks = divide_up<size_t>(frequencies.size(), kBlockLength);
+  const auto blocks = divide_up<size_t>(frequencies.size(), kBlockLength);
   words.resize(start + blocks * PostingList::kHeaderWords);
   for (size_t block = 0; block < blocks; ++block) {
     const auto counts = block_of(frequencies, block);

@@ -14,7 +14,7 @@ namespace {
 
 template <class T>
 std::span<const T> view_as(std::span<const std::byte> bytes) {
-  return {static_cast<const T*>(static_cast<const void*>(bytes.data())), bytes.size() / sizeof(T)};
+  return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
 // Trusts the header only as far as it must in order to find the checksums.

@@ -40,7 +40,7 @@ class Layout {
   Section add(uint64_t size, Fill fill) {
     const Section section{.offset = size_, .size = size};
     size_ += divide_up<uint64_t>(size, kSectionAlignment) * kSectionAlignment;
-    parts_.push_back({section, std::move(fill)});
+    parts_.emplace_back(section, std::move(fill));
     return section;
   }
 

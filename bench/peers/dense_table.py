@@ -18,7 +18,8 @@ K = 10
 COUNT = r"""
 extern "C" __global__ void count(const long long* spans, const int* postings, int* table, long long rows) {
   const long long* span = spans + 2 * (blockIdx.z * gridDim.y + blockIdx.y);
-  for (long long at = span[0] + blockIdx.x * blockDim.x + threadIdx.x; at < span[1]; at += gridDim.x * blockDim.x) {
+  const long long first = span[0] + blockIdx.x * blockDim.x + threadIdx.x;
+  for (long long at = first; at < span[1]; at += gridDim.x * blockDim.x) {
     atomicAdd(table + blockIdx.z * rows + postings[at], 1);
   }
 }
@@ -27,7 +28,9 @@ extern "C" __global__ void count(const long long* spans, const int* postings, in
 
 def read_dimensions(path: str) -> torch.Tensor:
     table = csv.read_csv(path, csv.ReadOptions(autogenerate_column_names=True))
-    return torch.stack([torch.from_numpy(column.to_numpy().astype(np.int32)).cuda() for column in table.columns])
+    return torch.stack(
+        [torch.from_numpy(column.to_numpy().astype(np.int32)).cuda() for column in table.columns]
+    )
 
 
 def main() -> None:
@@ -45,7 +48,9 @@ def main() -> None:
         started = time.perf_counter()
         for spans in batches:
             table.zero_()
-            count((8, dimensions, BATCH), (256,), (*map(cupy.asarray, (spans, postings, table)), np.int64(rows)))
+            count(
+                (8, dimensions, BATCH), (256,), (*map(cupy.asarray, (spans, postings, table)), np.int64(rows))
+            )
             best = table.topk(K).values
         torch.cuda.synchronize()
         seconds = time.perf_counter() - started

@@ -73,8 +73,8 @@ WARPDEX_PORTABLE bool is_within(CodePoints a, CodePoints b, bool swaps) {
       for (uint32_t edit = 0; edit < 4; ++edit) {
         CodePoints rest_a = edit == 1 ? a : past_a;
         CodePoints rest_b = edit == 2 ? b : past_b;
-        if (edit == 3 && !(swaps && rest_a.left() > 0 && rest_b.left() > 0 && rest_a.take() == from_b &&
-                           rest_b.take() == from_a)) {
+        if (edit == 3 && (!swaps || rest_a.left() == 0 || rest_b.left() == 0 || rest_a.take() != from_b ||
+                          rest_b.take() != from_a)) {
           break;
         }
         if (is_within<kEdits - 1>(rest_a, rest_b, swaps)) return true;

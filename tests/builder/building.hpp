@@ -30,8 +30,9 @@ inline std::string joined_notes(const BuildReport& report) {
 }
 
 struct BuildSite {
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
   BuildReport build(std::string_view contents, BuildOptions options = {},
-                    std::string_view name = "in.jsonl") const {  // NOLINT(*-nodiscard)
+                    std::string_view name = "in.jsonl") const {
     options.replace = true;
     return build_index({folder.write(name, contents)}, index, options);
   }

@@ -40,7 +40,7 @@ TEST_CASE_METHOD(BuildSite, "index reads standard input and sums up, and info de
 TEST_CASE_METHOD(BuildSite, "Misuse and failure of index end differently", "[builder]") {
   CHECK(run_program({"index", "-"}).status == 2);
   CHECK(run_program({"index", "-", "-o", index, "--memory", "lots"}).status == 2);
-  const Outcome failed = run_program({"index", "-", "-o", index}, "{\"_id\":{\"a\":1}}");
+  const Outcome failed = run_program({"index", "-", "-o", index}, R"({"_id":{"a":1}})");
   CHECK(failed.status == 1);
   CHECK_THAT(failed.err, ContainsSubstring("standard input, line 1: the id"));
   CHECK_THAT(run_program({"index", "-", "-o", index, "--mapping", folder.write("m.json", "{")}, kAnimals).err,

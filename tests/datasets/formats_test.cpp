@@ -128,7 +128,7 @@ TEST_CASE("What only looks like markup stays in the record", "[datasets]") {
             R"({"_id":"1","text":"\"Hi\" she said"}|{"_id":"2","text":"a\tb"}|{"_id":"3","text":""})"},
            {{"a.tsv", "D1\thttp://a\tT\tB\n"}, R"({"_id":"D1","url":"http://a","title":"T","text":"B"})"},
            {{"a.json", R"([{"a":"]\"},{"},{"a":[{}]}])"}, R"({"a":"]\"},{"}|{"a":[{}]})"},
-           {{"a.json", "{\n\"a\":1\n}\n{\n\"a\":2\n}"}, "{|\"a\":1|}|{|\"a\":2|}"},
+           {{"a.json", "{\n\"a\":1\n}\n{\n\"a\":2\n}"}, R"({|"a":1|}|{|"a":2|})"},
            {{"a.jsonl", R"({"a":NaN,"b":"NaN"})"}, R"({"a":null,"b":"NaN"})"},
            {{"a.txt", "one\n\ntwo \"2\"\n"}, R"({"text":"one"}|{"text":"two \"2\""})"}}) {
     const ReadOutcome outcome = read_saved(file.name, file.contents);

@@ -125,7 +125,7 @@ TEST_CASE("No acknowledged write is lost to kill -9", "[http][crash]") {
       running.push_back(
           std::async(std::launch::async, &Writer::write, &writer, server.port(), std::ref(acknowledged)));
     }
-    const auto merging = std::async(std::launch::async, [&] {
+    [[maybe_unused]] const auto merging = std::async(std::launch::async, [&] {
       while (round % 2 == 1 && server.call("POST /notes/_forcemerge").status == 200)
         std::this_thread::yield();
     });

@@ -193,6 +193,7 @@ TEST_CASE("deletions made in steps equal those made at once, and survive being s
   const Corpus corpus(kDefinition, random_documents(12000));
   const Segment& segment = only_segment(corpus);
   std::vector<DeletedDocument> all;
+  all.reserve(segment.documents());
   for (uint32_t document = 0; document < segment.documents(); ++document)
     all.push_back({document, corpus.source(document)});
   std::shared_ptr<const Deletions> steps;

@@ -65,6 +65,7 @@ float sloppy_frequency(const Terms& text, const PhraseQuery& phrase) {
   float found = 0;
   while (std::ranges::none_of(starts, &std::set<int>::empty)) {
     std::vector<std::pair<int, size_t>> heads;
+    heads.reserve(starts.size());
     for (size_t slot = 0; slot < starts.size(); ++slot) heads.emplace_back(*starts[slot].begin(), slot);
     std::ranges::sort(heads);
     std::set<int>& moving = starts[heads[0].second];
@@ -81,7 +82,8 @@ class Scorer {
   explicit Scorer(const std::vector<PlainDocument>& documents) : documents_(documents) {}
 
   [[nodiscard]] Scores score(const Query& query, float boost) const {
-    return std::visit([&](const auto& node) { return score_node(node, boost * query.boost); }, query.node);
+    return std::visit([&](const auto& node) { return this->score_node(node, boost * query.boost); },
+                      query.node);
   }
 
  private:
@@ -99,7 +101,7 @@ class Scorer {
     });
   }
 
-  [[nodiscard]] double count(const Scores& scores) const {
+  static double count(const Scores& scores) {
     return static_cast<double>(scores.size()) -
            static_cast<double>(std::ranges::count(scores, std::optional<float>()));
   }

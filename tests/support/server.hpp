@@ -58,8 +58,9 @@ class ServerProcess {
   [[nodiscard]] const Program& program() const { return program_; }
 
   // On a new connection.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
   Reply call(std::string_view line, std::string_view body = {},
-             std::string_view headers = kUsualHeaders) const {  // NOLINT(modernize-use-nodiscard)
+             std::string_view headers = kUsualHeaders) const {
     return HttpClient(port_).call(line, body, headers);
   }
 

@@ -29,8 +29,8 @@ class TemporaryFolder {
   std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
 
   // Makes the folders on its way, and returns its path.
-  std::filesystem::path write(std::string_view name,
-                              std::string_view contents) const {  // NOLINT(*-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::filesystem::path write(std::string_view name, std::string_view contents) const {
     const std::filesystem::path file = path_ / name;
     std::filesystem::create_directories(file.parent_path());
     std::ofstream(file, std::ios::binary) << contents;

@@ -117,7 +117,7 @@ class VectorWorld {
               int count = 0;
               for (size_t at = is_mixed ? 1 : 0; at < kDimensions; ++at) {
                 const int64_t apart = item.row[at] - query[at];
-                if (apart < -radius || (apart > radius && !(is_mixed && at == 1))) continue;
+                if (apart < -radius || (apart > radius && (!is_mixed || at != 1))) continue;
                 sum += factors[at];
                 ++count;
               }
