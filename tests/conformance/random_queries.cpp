@@ -99,6 +99,8 @@ json RandomQueries::text_query() {
   if (kind == "match" || kind == "match_bool_prefix") add_word_options(options);
   if (kind == "match_bool_prefix") options.erase("zero_terms_query");  // OpenSearch lacks it there.
   if (kind == "match_phrase" && !stacks && one_in(2)) options["slop"] = pick({1, 2, 3, 5, 20, 150});
+  // Nor may it span more than 32 terms.
+  if (field == "title.trigrams" && text.size() > 34) options.erase("slop");
   if (kind == "match_phrase_prefix" && one_in(3)) options["max_expansions"] = 1 + below(8);
   return {{kind, {{field, options.size() == 1 ? json(text) : options}}}};
 }
