@@ -9,21 +9,48 @@
 #include "engine/index_folder.hpp"
 #include "engine/json_search.hpp"
 #include "engine/live_index.hpp"
+#include "engine/shard.hpp"
 #include "engine/vector_search.hpp"
 #include "index/parallel.hpp"
+#include "query/expansion.hpp"
 #include "query/language/json_text.hpp"
 
 namespace warpdex {
+namespace {
+
+std::optional<Query> tree_of_any(const AnyQuery& query, const Snapshot& snapshot, const VectorField& field,
+                                 uint64_t radius) {
+  if (std::holds_alternative<std::string_view>(query)) return std::nullopt;
+  if (const auto* vector = std::get_if<VectorQuery>(&query)) return field.tree(*vector);
+  const std::string_view text = std::get<JsonQuery>(query).json;
+  const nlohmann::json json = parse_json(text);
+  if (!json.is_structured()) throw InputError("a query is text, a vector or a clause of the query language");
+  if (json.is_array() || json.empty() || !json.front().is_object()) return field.tree(text, radius);
+  Query tree = parse_query(snapshot.mapping(), json);
+  if (needs_expansion(tree)) return expanded(snapshot, std::move(tree));
+  return tree;
+}
+
+}  // namespace
 
 struct Index::State {
   State(const std::filesystem::path& path, const OpenOptions& options)
-      : searcher(options.device), index(path, {.writable = options.writable}) {}
+      : index(path, {.writable = options.writable}), searcher(options.device) {}
+
+  State(std::span<const std::filesystem::path> paths, size_t own, const DeviceOptions& device)
+      : index(paths[own], {}),
+        shard(std::in_place, *index.view(), paths, own),
+        searcher(device, shard->segments) {}
+
+  [[nodiscard]] std::shared_ptr<const IndexView> searched_view() const {
+    return shard ? shard->whole : index.view();
+  }
 
   template <class Text>
   void search(std::span<const Text> queries, const SearchOptions& options, Hits::State& hits,
               IdLists candidates = {}) {
     if (options.k > limits::kHits) throw InputError(std::format("k is over the limit of {}", limits::kHits));
-    const auto view = with_similarity(index.view(), options.k1, options.b);
+    const auto view = with_similarity(searched_view(), options.k1, options.b);
     const Mapping& mapping = view->snapshot().mapping();
     const std::vector<FieldId> fields = searched_fields(mapping, options.fields);
     std::optional<Query> filter;
@@ -37,10 +64,20 @@ struct Index::State {
         return field.tree(queries[query]);
       };
       batch.effort = VectorField::kEffort;
+    } else if constexpr (std::is_same_v<Text, AnyQuery>) {
+      for (const AnyQuery& query : queries) {
+        const auto* text = std::get_if<std::string_view>(&query);
+        hits.texts.push_back(text != nullptr ? *text : std::string_view());
+        if (std::holds_alternative<VectorQuery>(query)) batch.effort = VectorField::kEffort;
+      }
+      batch.tree = [&, field = VectorField(view->snapshot(), options.fields)](size_t query) {
+        return tree_of_any(queries[query], view->snapshot(), field, options.radius);
+      };
     } else {
       for (const Text& query : queries) hits.texts.push_back(query);
     }
     batch.texts = hits.texts.view();
+    batch.on_progress = options.on_progress;
     set_id_lists(batch, view->snapshot(), options.exclude, candidates);
     hits.report = searcher.search(view->snapshot(), batch, hits.matrix);
     hits.view = view;
@@ -65,8 +102,9 @@ struct Index::State {
     return scores;
   }
 
-  Searcher searcher;
   LiveIndex index;
+  std::optional<Shard> shard;
+  Searcher searcher;
 };
 
 Index::Index(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -82,6 +120,13 @@ Index Index::create(const std::filesystem::path& path, std::string_view definiti
                     const DeviceOptions& device) {
   IndexFolder::create(path, std::make_shared<const Mapping>(parse_json(definition)));
   return open(path, {.device = device, .writable = true});
+}
+
+Index Index::open_shard(std::span<const std::filesystem::path> paths, size_t shard,
+                        const DeviceOptions& device) {
+  if (shard >= paths.size())
+    throw InputError(std::format("there is no shard {} among {}", shard, paths.size()));
+  return Index(std::make_unique<State>(paths, shard, device));
 }
 
 uint64_t Index::size() const { return state_->index.view()->snapshot().documents(); }
@@ -127,6 +172,15 @@ void Index::search(std::span<const VectorQuery> queries, const SearchOptions& op
   state_->search(queries, options, *hits.state_);
 }
 
+void Index::search(std::span<const AnyQuery> queries, const SearchOptions& options, Hits& hits) const {
+  state_->search(queries, options, *hits.state_);
+}
+
+Index::Scores Index::score(std::span<const AnyQuery> queries, IdLists ids,
+                           const SearchOptions& options) const {
+  return state_->score(queries, ids, options);
+}
+
 Index::Scores Index::score(std::span<const std::string> queries, IdLists ids,
                            const SearchOptions& options) const {
   return state_->score(queries, ids, options);
@@ -138,12 +192,13 @@ Index::Scores Index::score(std::span<const VectorQuery> queries, IdLists ids,
 }
 
 std::string Index::search_json(std::string_view body) const {
+  if (state_->shard) throw InputError("a shard answers only batches of queries");
   const auto view = state_->index.view();
   const ParsedSearch search = parse_search(view->snapshot().mapping(), parse_json(body));
   return answer_search(state_->searcher, *view, state_->index.name(), search).json;
 }
 
-void Index::warm_up() const { state_->searcher.warm_up(state_->index.view()->snapshot()); }
+void Index::warm_up() const { state_->searcher.warm_up(state_->searched_view()->snapshot()); }
 
 std::vector<WriteResult> Index::write(std::span<const Write> writes) { return state_->index.write(writes); }
 

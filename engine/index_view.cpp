@@ -31,6 +31,11 @@ uint64_t IndexView::version(Row row) const {
   return std::stoull(store_->database->get(version_key(sequence(row))).value_or("1"));
 }
 
+std::shared_ptr<const IndexView> IndexView::with_segments(std::vector<LiveSegment> segments) const {
+  return std::make_shared<const IndexView>(Snapshot(snapshot_.shared_mapping(), std::move(segments)), store_,
+                                           era_);
+}
+
 std::shared_ptr<const IndexView> with_similarity(std::shared_ptr<const IndexView> view,
                                                  std::optional<float> k1, std::optional<float> b) {
   if (!k1 && !b) return view;

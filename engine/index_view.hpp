@@ -45,6 +45,9 @@ class IndexView {
   [[nodiscard]] uint64_t sequence(Row row) const;
   [[nodiscard]] uint64_t version(Row row) const;
 
+  // This view's segments among others, whose documents it must not be asked to read.
+  [[nodiscard]] std::shared_ptr<const IndexView> with_segments(std::vector<LiveSegment> segments) const;
+
   // The same documents, scored with another k1 or b.
   friend std::shared_ptr<const IndexView> with_similarity(std::shared_ptr<const IndexView> view,
                                                           std::optional<float> k1, std::optional<float> b);

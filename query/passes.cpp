@@ -12,7 +12,7 @@ constexpr uint32_t kLargeDocuments = 16 * kFreshDocuments;
 
 }  // namespace
 
-void Passes::start(const Snapshot& snapshot, Driver* device, double batch_share) {
+void Passes::start(const Snapshot& snapshot, Driver* device, double batch_share, SegmentRange searched) {
   snapshot_ = &snapshot;
   device_ = device;
   batch_share_ = batch_share;
@@ -21,7 +21,7 @@ void Passes::start(const Snapshot& snapshot, Driver* device, double batch_share)
   const std::span<const LiveSegment> segments = snapshot.segments();
   const bool has_large = std::ranges::any_of(
       segments, [](const LiveSegment& live) { return live.segment->documents() >= kLargeDocuments; });
-  for (size_t index = 0; index < segments.size(); ++index) {
+  for (size_t index = searched.first; index < std::min(searched.end, segments.size()); ++index) {
     if (segments[index].live_documents() == 0) continue;
     const bool is_fresh = has_large && segments[index].segment->documents() <= kFreshDocuments;
     Driver* driver = device == nullptr || is_fresh ? &host_ : device;

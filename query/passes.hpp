@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "query/driver.hpp"
+#include "query/segment_range.hpp"
 
 namespace warpdex {
 
@@ -25,7 +26,7 @@ class Passes {
   explicit Passes(Driver& host) : host_(host) {}
 
   // Drops whatever was waiting. `device` is null to use only the host.
-  void start(const Snapshot& snapshot, Driver* device, double batch_share = 1);
+  void start(const Snapshot& snapshot, Driver* device, double batch_share = 1, SegmentRange searched = {});
 
   [[nodiscard]] const Snapshot& snapshot() const { return *snapshot_; }
   [[nodiscard]] std::span<const Route> routes() const { return routes_; }

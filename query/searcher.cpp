@@ -6,6 +6,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <warpdex/errors.hpp>
@@ -42,11 +43,12 @@ struct Worker {
 }  // namespace
 
 struct Searcher::State {
-  explicit State(const DeviceOptions& options)
+  State(const DeviceOptions& options, SegmentRange range)
       : threads(options.threads > 0 ? options.threads : tbb::info::default_concurrency()),
         gpu_place{options.gpu, options.gpu_memory},
         arena(static_cast<int>(threads)),
-        choice(options, threads) {}
+        choice(options, threads),
+        searched(range) {}
 
   void run_on(bool on_gpu, const Snapshot& snapshot, size_t queries,
               const std::function<void(Passes&, size_t, size_t)>& work) {
@@ -56,7 +58,8 @@ struct Searcher::State {
     const size_t chunks = std::max<size_t>(queries / chunk, 1);
     const auto run_chunk = [&](size_t index) {
       std::unique_ptr<Worker> worker = take_worker(on_gpu);
-      worker->passes.start(snapshot, on_gpu ? worker->gpu.get() : nullptr, 1 / static_cast<double>(chunks));
+      worker->passes.start(snapshot, on_gpu ? worker->gpu.get() : nullptr, 1 / static_cast<double>(chunks),
+                           searched);
       work(worker->passes, queries * index / chunks, queries * (index + 1) / chunks);
       const std::scoped_lock lock(mutex);
       idle.push_back(std::move(worker));  // One that threw is dropped instead.
@@ -86,11 +89,13 @@ struct Searcher::State {
   Place gpu_place;
   tbb::task_arena arena;
   DeviceChoice choice;
+  SegmentRange searched;
   std::mutex mutex;
   std::vector<std::unique_ptr<Worker>> idle;
 };
 
-Searcher::Searcher(const DeviceOptions& options) : state_(std::make_unique<State>(options)) {}
+Searcher::Searcher(const DeviceOptions& options, SegmentRange searched)
+    : state_(std::make_unique<State>(options, searched)) {}
 Searcher::~Searcher() = default;
 
 Device Searcher::run(const Snapshot& snapshot, const BatchSize& size,
@@ -117,10 +122,13 @@ BatchReport Searcher::search(const Snapshot& snapshot, const QueryBatch& batch, 
 
   BatchReport report;
   std::mutex mutex;
+  std::atomic<size_t> done = 0;
   report.device = run(snapshot, {batch.texts.size(), hits.rows.columns, batch.effort},
                       [&](Passes& passes, size_t begin, size_t end) {
                         std::vector<BatchReport::Failure> failures;
                         search_batch(passes, ready, begin, end, hits, failures);
+                        if (batch.on_progress)
+                          batch.on_progress(std::min<size_t>(done += end - begin, batch.texts.size()));
                         const std::scoped_lock lock(mutex);
                         report.failures.insert(report.failures.end(), failures.begin(), failures.end());
                       });

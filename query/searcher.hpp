@@ -13,6 +13,7 @@
 #include "index/snapshot.hpp"
 #include "query/batch_size.hpp"
 #include "query/request.hpp"
+#include "query/segment_range.hpp"
 
 namespace warpdex {
 
@@ -33,6 +34,8 @@ struct QueryBatch {
   std::function<std::vector<std::string>(size_t)> candidates = nullptr;
 
   double effort = 1;  // As in BatchSize.
+
+  std::function<void(size_t)> on_progress = nullptr;  // As in SearchOptions.
 };
 
 // The caller's arrays, of queries x k and of queries. Unused places get the row -1 and the score 0.
@@ -55,8 +58,9 @@ struct BatchReport {
 // scratch. What it derives from a segment, on either device, is freed with that segment.
 class Searcher {
  public:
-  // Starts CUDA at once for Device::kGpu, and for kAuto only when a batch would gain from it.
-  explicit Searcher(const DeviceOptions& options = {});
+  // Starts CUDA at once for Device::kGpu, and for kAuto only when a batch would gain from it. With `searched`
+  // it is good only for the batches of one snapshot.
+  explicit Searcher(const DeviceOptions& options = {}, SegmentRange searched = {});
   ~Searcher();
   Searcher(const Searcher&) = delete;
   Searcher& operator=(const Searcher&) = delete;

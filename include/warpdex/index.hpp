@@ -7,11 +7,13 @@
 #include <warpdex/write.hpp>
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace warpdex {
@@ -30,7 +32,20 @@ struct SearchOptions {
   std::optional<float> k1 = {};  // These two replace the index's own BM25 parameters.
   std::optional<float> b = {};
   std::span<const std::vector<std::string>> exclude = {};  // For each query, ids that are not to be its hits.
+  std::uint64_t radius = 0;  // Widens each value of a JsonQuery's integer row both ways.
+
+  // Called often with the number of queries that are done, on any thread and on several at once. It may
+  // throw, to call the search off.
+  std::function<void(std::size_t)> on_progress = nullptr;
 };
+
+// A clause of the query language, such as {"match_phrase": {...}}, or a vector: an object of tokens and
+// weights, or an array for a token set or an integer row.
+struct JsonQuery {
+  std::string_view json;
+};
+
+using AnyQuery = std::variant<std::string_view, VectorQuery, JsonQuery>;
 
 // Every member is thread-safe. Errors are those of warpdex/errors.hpp.
 class Index {
@@ -41,6 +56,13 @@ class Index {
   // OpenSearch; fields that it leaves out are mapped when they are first seen.
   static Index create(const std::filesystem::path& path, std::string_view definition = "{}",
                       const DeviceOptions& device = {});
+
+  // Opens `paths[shard]` for reading, as a part of the index that all the paths would make together. Its hits
+  // have the scores and rows that they would have there, so the best of all the shards' hits, by score and
+  // then by row, are that index's. The paths need the same mapping, and no id in common. Of the others, only
+  // the terms and ids are read. A shard has no `search_json`.
+  static Index open_shard(std::span<const std::filesystem::path> paths, std::size_t shard,
+                          const DeviceOptions& device = {});
 
   ~Index();
   Index(Index&& other) noexcept;
@@ -65,6 +87,9 @@ class Index {
   [[nodiscard]] Hits search(std::span<const VectorQuery> queries, const SearchOptions& options = {}) const;
   void search(std::span<const VectorQuery> queries, const SearchOptions& options, Hits& hits) const;
 
+  // Queries of any kinds together.
+  void search(std::span<const AnyQuery> queries, const SearchOptions& options, Hits& hits) const;
+
   // For each query, what a search would score each of its list of ids: 0 if it does not match, and NaN if it
   // is not in the index, fails the filter or is excluded. `options.k` is not used. Throws InputError if a
   // query is refused.
@@ -74,6 +99,8 @@ class Index {
                              const SearchOptions& options = {}) const;
   [[nodiscard]] Scores score(std::span<const VectorQuery> queries,
                              std::span<const std::vector<std::string>> ids,
+                             const SearchOptions& options = {}) const;
+  [[nodiscard]] Scores score(std::span<const AnyQuery> queries, std::span<const std::vector<std::string>> ids,
                              const SearchOptions& options = {}) const;
 
   // From the body of an OpenSearch `_search` to that of its response.

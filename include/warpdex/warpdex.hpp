@@ -8,5 +8,6 @@
 #include <warpdex/index.hpp>
 #include <warpdex/join.hpp>
 #include <warpdex/limits.hpp>
+#include <warpdex/products.hpp>
 #include <warpdex/vector_query.hpp>
 #include <warpdex/write.hpp>
