@@ -9,3 +9,4 @@ dependencies:
   - ruff=0.16
   - mypy=2.3
   - python=3.11
+  - numpy=2  # For its types.

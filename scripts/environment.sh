@@ -70,6 +70,13 @@ use_toolchain() {
   export CMAKE_PREFIX_PATH=$PWD/.env:$PWD/.env/targets/x86_64-linux
 }
 
+# Installs Python and what its tests need, and adds the module to the targets of build/.
+use_python() {
+  ensure_environment tests/python/environment.yml .env-python
+  .env-python/bin/python -m pip install --quiet --no-compile --root-user-action ignore -r tests/python/requirements.txt
+  cmake --log-level=WARNING -B build -DWARPDEX_PYTHON=ON -DPython_EXECUTABLE="$PWD/.env-python/bin/python" >&2
+}
+
 # Prints the CUDA architectures of this machine's GPUs. Without any that nvcc knows it prints the oldest,
 # whose PTX runs on them all.
 gpu_architectures() {

@@ -12,6 +12,11 @@ target_compile_definitions(warpdex_tests PRIVATE WARPDEX_CMAKE_MANUAL="${CMAKE_R
 include(Catch)
 catch_discover_tests(warpdex_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
 
+if(NOT WARPDEX_SANITIZE)
+  add_test(NAME "The example builds and runs against an installed tree"
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages/check-tree ${PROJECT_BINARY_DIR})
+endif()
+
 add_test(NAME "Set-up fetches, checks and chooses its installer" COMMAND bash tests/scripts/environment_test.sh
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties("Set-up fetches, checks and chooses its installer" PROPERTIES SKIP_RETURN_CODE 77)

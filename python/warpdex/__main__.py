@@ -1,0 +1,17 @@
+"""The `warpdex` command of a wheel."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    # Python ignores these, and the program would inherit that.
+    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored, signal.SIG_DFL)
+    os.execv(Path(__file__).parent / "bin" / "warpdex", ["warpdex", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()
