@@ -2,6 +2,8 @@
 
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
+#include <tbb/task_arena.h>
 
 #include <cstdlib>
 #include <thread>
@@ -22,6 +24,7 @@ constexpr uint32_t kTableAlignment = 8;
 
 constexpr uint32_t kSummaryWords = sizeof(TermSummary) / sizeof(uint32_t);
 constexpr uint32_t kTermsPerTask = 256;
+constexpr uint32_t kPostingsForThreads = 50'000;
 
 uint32_t directory_words(uint32_t documents, uint32_t shift) {
   return (documents >> shift >> TermList::kDirectoryShift) + 2;
@@ -32,6 +35,24 @@ size_t table_words(uint32_t documents, uint32_t shift) {
   const uint32_t words = kSummaryWords + directory_words(documents, shift) +
                          (documents >> shift) / TermList::kClassesPerWord + 1;
   return size_t{divide_up(words, kTableAlignment)} * kTableAlignment;
+}
+
+// The word being filled stays in a register, so that no posting waits for the store before it.
+void fill_filter(PostingList postings, ClassLimits limits, uint32_t shift, uint32_t* filter) {
+  uint32_t index = 0;
+  uint32_t word = 0;
+  postings.for_each_block([&](std::span<const uint32_t> documents, std::span<const uint32_t> frequencies) {
+    auto [last, bits] = std::pair(index, word);
+    for (size_t at = 0; at < documents.size(); ++at) {
+      const uint32_t run = documents[at] >> shift;
+      const uint32_t place = run % TermList::kClassesPerWord * 2;
+      bits &=
+          std::exchange(last, run / TermList::kClassesPerWord) == run / TermList::kClassesPerWord ? ~0U : 0;
+      bits = std::max(bits, (bits & ~(kTopClass << place)) | limits.class_of(frequencies[at]) << place);
+      filter[last] = bits;
+    }
+    std::tie(index, word) = std::pair(last, bits);
+  });
 }
 
 template <class Visit>
@@ -121,14 +142,6 @@ uint32_t FieldLists::derive_tables(PostingList postings) const {
   const uint32_t offset = used_words_.fetch_add(static_cast<uint32_t>(words));
   if (offset + words > tables_.size()) segment_.bytes().fail("it has more postings than it says");
 
-  const FieldStatistics& statistics = field_.statistics;
-  auto* summary = new (tables_.data() + offset)
-      TermSummary(field_.is_vector() ? TermSummary::of_vector(postings)
-                                     : TermSummary::of(postings, norms_,
-                                                       static_cast<float>(statistics.tokens) /
-                                                           static_cast<float>(statistics.documents)));
-  summary->shift = shift;
-
   const uint32_t entries = directory_words(documents, shift);
   uint32_t* filter = tables_.data() + offset + kSummaryWords + entries;
   for (uint32_t entry = 0, block = 0; entry < entries; ++entry) {
@@ -136,12 +149,24 @@ uint32_t FieldLists::derive_tables(PostingList postings) const {
     while (block < postings.blocks() && postings.last_document(block) < first) ++block;
     *(filter - 1 - entry) = block;
   }
-  postings.for_each([&, limits = summary->limits](uint32_t document, uint32_t frequency) {
-    const uint32_t run = document >> shift;
-    const uint32_t place = run % TermList::kClassesPerWord * 2;
-    uint32_t& word = filter[run / TermList::kClassesPerWord];
-    word = std::max(word, (word & ~(kTopClass << place)) | limits.class_of(frequency) << place);
-  });
+
+  TermSummary summary;
+  const auto summarise = [&, average = static_cast<float>(field_.statistics.tokens) /
+                                       static_cast<float>(field_.statistics.documents)] {
+    summary =
+        field_.is_vector() ? TermSummary::of_vector(postings) : TermSummary::of(postings, norms_, average);
+  };
+  if (field_.is_vector() || postings.count < kPostingsForThreads) {
+    summarise();
+    fill_filter(postings, summary.limits, shift, filter);
+  } else {
+    // Isolated, or this thread might take up a task that waits for this very list.
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_invoke(summarise, [&] { fill_filter(postings, TermSummary().limits, shift, filter); });
+    });
+  }
+  summary.shift = shift;
+  new (tables_.data() + offset) TermSummary(summary);
   return offset;
 }
 

@@ -47,17 +47,23 @@ TermSummary TermSummary::of(PostingList list, std::span<const uint8_t> norms, fl
   std::vector<Cell> cells;
   list.for_each_block([&](std::span<const uint32_t> documents, std::span<const uint32_t> frequencies) {
     // A loop of its own, so that the cache misses overlap.
-    std::array<uint8_t, kBlockLength> own_norms{};
+    std::array<uint8_t, kBlockLength> own_norms;  // NOLINT(*-member-init)
     for (size_t at = 0; at < documents.size(); ++at) own_norms[at] = norms.empty() ? 1 : norms[documents[at]];
-    summary.limits.back() = std::max(summary.limits.back(), std::ranges::max(frequencies));
+    uint32_t highest = summary.limits.back();
     for (size_t at = 0; at < documents.size(); ++at) {
-      const uint32_t group = std::min(frequencies[at], kGroups) - 1;
-      if (counts[group][own_norms[at]]++ > 0) continue;
-      const float factor = length_factor({.k1 = 1, .b = 0.5F}, own_norms[at], average_length);
-      cells.push_back({group, own_norms[at], static_cast<float>(group + 1) * factor});
+      highest = std::max(highest, frequencies[at]);
+      ++counts[std::min(frequencies[at], kGroups) - 1][own_norms[at]];
     }
+    summary.limits.back() = highest;
   });
 
+  for (uint32_t group = 0; group < std::min(summary.limits.back(), kGroups); ++group) {
+    for (uint32_t norm = 0; norm < counts[group].size(); ++norm) {
+      if (counts[group][norm] == 0) continue;
+      const float factor = length_factor({.k1 = 1, .b = 0.5F}, static_cast<uint8_t>(norm), average_length);
+      cells.push_back({group, static_cast<uint8_t>(norm), static_cast<float>(group + 1) * factor});
+    }
+  }
   std::ranges::sort(cells, std::greater(), &Cell::merit);
   Norms greatest{};
   size_t depth = 0;

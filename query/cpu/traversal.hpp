@@ -27,7 +27,8 @@ struct TraversalScratch {
   std::vector<uint32_t> documents = std::vector<uint32_t>(kWindow + kVectorSlack);
   std::vector<float> bounds = std::vector<float>(kWindow + kVectorSlack);
   std::vector<float> counters = std::vector<float>(kWindow);  // All 0 between windows.
-  std::vector<std::pair<float, uint32_t>> ranked;
+  std::vector<float> highest;
+  std::vector<uint32_t> likeliest;
   std::vector<Cursor> cursors;
   std::vector<uint32_t> bits;
 };
@@ -147,25 +148,25 @@ class Traversal {
 
   // Scoring a long query is dear, so the likeliest k raise the threshold before the others are tried.
   void consider_best_first(Proposals proposals, bool is_rough) {
-    auto& ranked = scratch_.ranked;
-    ranked.clear();
-    for (uint32_t index = 0; index < proposals.count; ++index) {
-      ranked.emplace_back(proposals.bounds[index], proposals.documents[index]);
-    }
-    for (size_t batch = plan_->goal.size; !ranked.empty(); batch *= 2) {
-      const auto best = ranked.end() - static_cast<ptrdiff_t>(std::min<size_t>(ranked.size(), batch));
-      std::nth_element(ranked.begin(), best, ranked.end());
-      uint32_t* end = std::transform(best, ranked.end(), proposals.documents,
-                                     [](const auto& each) { return each.second; });
-      ranked.erase(best, ranked.end());
-      if (is_rough || !kFlat || plan_->deleted != nullptr) {
-        consider({proposals.documents, end}, 0);
-      } else {
-        collect({proposals.documents, end}, 0);
+    for (size_t batch = plan_->goal.size; proposals.count > 0; batch *= 2) {
+      float least = 0;
+      if (batch < proposals.count) {
+        scratch_.highest.resize(batch);
+        std::ranges::partial_sort_copy(std::span(proposals.bounds, proposals.count), scratch_.highest,
+                                       std::greater());
+        least = scratch_.highest.back();
       }
-      if (ranked.empty()) return;
+      std::vector<uint32_t>& likeliest = scratch_.likeliest;
+      likeliest.clear();
+      for (uint32_t index = 0; index < proposals.count; ++index) {
+        if (proposals.bounds[index] < least) continue;
+        likeliest.push_back(proposals.documents[index]);
+        proposals.bounds[index] = -std::numeric_limits<float>::infinity();
+      }
+      is_rough || !kFlat || plan_->deleted != nullptr ? consider(likeliest, 0) : collect(likeliest, 0);
+      if (likeliest.size() == proposals.count) return;
       collector_.tighten();
-      std::erase_if(ranked, [least = need()](const auto& each) { return each.first < least; });
+      sieve(std::array{Step()}, need(), proposals);  // A step that adds nothing drops what falls short.
     }
   }
 

@@ -81,6 +81,7 @@ struct Matcher::Arrays {
   Placed<uint32_t> columns;
   Placed<double> values;
   Placed<char> bytes;
+  Placed<StringSketch> sketches;
 };
 
 Matcher::Matcher(Verifier::Kind kind, const SparseMatrix& matrix, StringBatchView strings, uint32_t indexed)
@@ -88,7 +89,10 @@ Matcher::Matcher(Verifier::Kind kind, const SparseMatrix& matrix, StringBatchVie
       matrix_(matrix),
       strings_(strings),
       indexed_(indexed),
-      snapshot_(index_rows(matrix, indexed, kind != Verifier::Kind::kEdit)) {}
+      sketches_(kind == Verifier::Kind::kEdit ? indexed : 0),
+      snapshot_(index_rows(matrix, indexed, kind != Verifier::Kind::kEdit)) {
+  parallel_each(sketches_.size(), 4096, [&](size_t row) { sketches_[row] = StringSketch::of(strings[row]); });
+}
 
 void Matcher::match(Passes& passes, std::span<const uint32_t> rows, uint32_t k, float minimum,
                     std::span<std::vector<ScoredRow>> hits) const {
@@ -150,7 +154,9 @@ Verifier Matcher::verifier(uint32_t row, Driver& driver) const {
         arrays.starts.get(place, [&] { return std::span(strings_.offsets, size_t{indexed_} + 1); });
     verifier.bytes =
         arrays.bytes.get(place, [&] { return std::span(strings_.bytes, strings_.offsets[indexed_]); });
+    verifier.sketches = arrays.sketches.get(place, [&] { return std::span(sketches_); });
     verifier.pattern = pattern_of(strings_[row], pool);
+    verifier.sketch = StringSketch::of(strings_[row]);
     return verifier;
   }
   const SparseRow own = matrix_.row(row);

@@ -38,6 +38,7 @@ class Matcher {
   const SparseMatrix& matrix_;
   StringBatchView strings_;
   uint32_t indexed_;
+  std::vector<StringSketch> sketches_;
   Snapshot snapshot_;
   Attachments placed_;
 };

@@ -17,6 +17,7 @@ constexpr uint64_t kPruningGain = 4;
 // Probes grow with the square of a query's length, and tiles in proportion.
 const size_t kMostProbedSteps = getenv("MPS") ? atoi(getenv("MPS")) : 32;
 const size_t kMostProbedStepsForLargeK = getenv("MPL") ? atoi(getenv("MPL")) : 16;
+constexpr size_t kMostProbedVectorSteps = 8;  // Weights do not level off as BM25 does, so they prune less.
 constexpr uint32_t kLargeK = 100;
 
 const float kSkippedShare = getenv("SKS") ? atof(getenv("SKS")) : 0.6;
@@ -139,8 +140,10 @@ bool Planner::prefers_tiles() const {
   for (const Step& step : draft_.steps) postings += step.list.count;
   const bool is_selective =
       draft_.notes[0].matches * kPruningGain < std::min<uint64_t>(postings, draft_.plan.documents);
-  return !is_selective && draft_.steps.size() > (draft_.plan.goal.size > kLargeK ? kMostProbedStepsForLargeK
-                                                                                 : kMostProbedSteps);
+  const bool has_vectors = draft_.clauses[draft_.steps.front().clause].term.scoring != Scoring::kBm25;
+  return !is_selective && draft_.steps.size() > (has_vectors                       ? kMostProbedVectorSteps
+                                                 : draft_.plan.goal.size > kLargeK ? kMostProbedStepsForLargeK
+                                                                                   : kMostProbedSteps);
 }
 
 void Planner::add_ceilings() {

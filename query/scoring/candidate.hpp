@@ -16,7 +16,7 @@ template <bool kFlat, class Collector>
 WARPDEX_PORTABLE bool is_promising(const PlanView& plan, uint32_t document, uint32_t rank,
                                    const Collector& collector) {
   if (!is_live(plan, document)) return false;
-  if (!kFlat && plan->goal.is_verified) return collector.may_admit(document, plan->ceiling);
+  if (!kFlat && plan->goal.is_verified) return collector.may_admit(document, verified_bound(plan, document));
   const float bound = score<kFlat>(BoundReader{{plan, document, rank}});
   return bound >= plan->goal.minimum_score && collector.may_admit(document, bound);
 }
@@ -25,7 +25,7 @@ WARPDEX_PORTABLE bool is_promising(const PlanView& plan, uint32_t document, uint
 template <bool kFlat, class Collector>
 WARPDEX_PORTABLE float confirm(const PlanView& plan, uint32_t document, uint32_t rank,
                                const Collector& collector) {
-  const float exact = !kFlat && plan->goal.is_verified ? verified_score(plan, document, collector.cut())
+  const float exact = !kFlat && plan->goal.is_verified ? verified_score(plan, document)
                                                        : score<kFlat>(ExactReader{{plan, document, rank}});
   if (exact < plan->goal.minimum_score || !collector.admits(document, exact)) return kNoMatch;
   for (uint32_t earlier = 0; earlier < rank; ++earlier) {

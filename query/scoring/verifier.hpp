@@ -32,6 +32,22 @@ WARPDEX_PORTABLE uint32_t count_shared(const SparseRow& a, const SparseRow& b) {
   return shared;
 }
 
+// What rules most strings out unread.
+struct StringSketch {
+  uint64_t signature;
+  uint32_t length;
+
+  WARPDEX_PORTABLE static StringSketch of(std::string_view text) {
+    return {term_signature(text), CodePoints(text).left()};
+  }
+
+  // No more characters than this can go unedited from one string to the other.
+  [[nodiscard]] WARPDEX_PORTABLE uint32_t most_kept(const StringSketch& other) const {
+    return lesser(length - count_ones(signature & ~other.signature),
+                  other.length - count_ones(other.signature & ~signature));
+  }
+};
+
 struct Verifier {
   enum class Kind : uint8_t {
     kDotProduct,
@@ -45,23 +61,31 @@ struct Verifier {
   const uint32_t* columns;
   const double* values;
   const char* bytes;
+  const StringSketch* sketches;
 
   // The query, in the pool.
   uint32_t size;
   uint32_t own_columns;
   uint32_t own_values;
   LevenshteinPattern pattern;
+  StringSketch sketch;
 };
 
-// The document's score. One that is below `cut` may come back as kNoMatch instead.
-WARPDEX_PORTABLE_CALL float verified_score(const PlanView plan, uint32_t document, float cut) {
+WARPDEX_PORTABLE float verified_bound(const PlanView& plan, uint32_t document) {
+  const Verifier& verifier = *plan.pooled<Verifier>(plan->goal.details);
+  if (verifier.kind != Verifier::Kind::kEdit) return plan->ceiling;
+  const StringSketch other = verifier.sketches[plan->first_row + document];
+  return static_cast<float>(verifier.sketch.most_kept(other)) /
+         static_cast<float>(greater(other.length, verifier.sketch.length));
+}
+
+WARPDEX_PORTABLE_CALL float verified_score(const PlanView plan, uint32_t document) {
   const Verifier& verifier = *plan.pooled<Verifier>(plan->goal.details);
   const uint64_t start = load(verifier.starts + plan->first_row + document);
   const auto size = static_cast<uint32_t>(load(verifier.starts + plan->first_row + document + 1) - start);
   if (verifier.kind == Verifier::Kind::kEdit) {
     const CodePoints text({verifier.bytes + start, size});
     const auto longer = static_cast<float>(greater(text.left(), verifier.pattern.length));
-    if (static_cast<float>(lesser(text.left(), verifier.pattern.length)) / longer < cut) return kNoMatch;
     return (longer - static_cast<float>(verifier.pattern.distance(plan.pool, text))) / longer;
   }
   const SparseRow query{plan.pooled<uint32_t>(verifier.own_columns), plan.pooled<double>(verifier.own_values),
