@@ -1,9 +1,11 @@
+#include <tbb/task_arena.h>
 #include <unistd.h>
 #include <warpdex/limits.hpp>
 
 #include <CLI/ExtraValidators.hpp>
 #include <chrono>
 #include <format>
+#include <future>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -92,6 +94,13 @@ void search(const SearchCommand& command) {
   const LiveIndex index(command.index, {});
   const auto view = with_similarity(index.view(), command.k1, command.b);
   const Snapshot& snapshot = view->snapshot();
+  std::future<void> prepared;
+  if (command.device.device == Device::kGpu) {
+    prepared = std::async(std::launch::async, [&] {
+      tbb::task_arena(command.device.threads > 0 ? command.device.threads : tbb::task_arena::automatic)
+          .execute([&] { prepare_lists_on_host(snapshot); });
+    });
+  }
   Searcher searcher(command.device);
 
   if (!command.run.queries.empty()) {

@@ -36,6 +36,9 @@ struct GpuLanes {
     return atomicAdd(at, value);
   }
   WARPDEX_COOPERATIVE static uint32_t atomic_or(uint32_t* at, uint32_t value) { return atomicOr(at, value); }
+  WARPDEX_COOPERATIVE static uint32_t atomic_set_if_zero(uint32_t* at, uint32_t value) {
+    return atomicCAS(at, 0, value);
+  }
   WARPDEX_COOPERATIVE static uint64_t atomic_add(uint64_t* at, uint64_t value) {
     return atomicAdd(reinterpret_cast<Wide*>(at), value);
   }

@@ -65,6 +65,15 @@ WARPDEX_PORTABLE std::array<uint32_t, 4> load_four(const uint32_t* address) {
 #endif
 }
 
+// Asks for the cache line, in global memory, that will soon be read.
+WARPDEX_PORTABLE void prefetch(const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#else
+  __builtin_prefetch(address);
+#endif
+}
+
 WARPDEX_PORTABLE uint32_t count_ones(uint32_t word) {
 #ifdef __CUDA_ARCH__
   return __popc(word);

@@ -2,19 +2,19 @@
 
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
-#include <tbb/parallel_invoke.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
-#include <cstdlib>
 #include <thread>
 
+#include "index/parallel.hpp"
 #include "index/postings_writer.hpp"
 
 namespace warpdex {
 namespace {
 
 // A filter has this many runs for each posting, or up to twice as many. Chosen with bench/search.
-const uint64_t kRunsPerPosting = getenv("RUNS") ? atoi(getenv("RUNS")) : 6;
+constexpr uint64_t kRunsPerPosting = 6;
 
 // A term's state is 0, kBusy, or the offset of its tables with kReady and perhaps kPositionsReady.
 constexpr uint32_t kReady = 1;
@@ -24,7 +24,6 @@ constexpr uint32_t kTableAlignment = 8;
 
 constexpr uint32_t kSummaryWords = sizeof(TermSummary) / sizeof(uint32_t);
 constexpr uint32_t kTermsPerTask = 256;
-constexpr uint32_t kPostingsForThreads = 50'000;
 
 uint32_t directory_words(uint32_t documents, uint32_t shift) {
   return (documents >> shift >> TermList::kDirectoryShift) + 2;
@@ -37,32 +36,54 @@ size_t table_words(uint32_t documents, uint32_t shift) {
   return size_t{divide_up(words, kTableAlignment)} * kTableAlignment;
 }
 
-// The word being filled stays in a register, so that no posting waits for the store before it.
-void fill_filter(PostingList postings, ClassLimits limits, uint32_t shift, uint32_t* filter) {
-  uint32_t index = 0;
-  uint32_t word = 0;
-  postings.for_each_block([&](std::span<const uint32_t> documents, std::span<const uint32_t> frequencies) {
-    auto [last, bits] = std::pair(index, word);
-    for (size_t at = 0; at < documents.size(); ++at) {
-      const uint32_t run = documents[at] >> shift;
-      const uint32_t place = run % TermList::kClassesPerWord * 2;
-      bits &=
-          std::exchange(last, run / TermList::kClassesPerWord) == run / TermList::kClassesPerWord ? ~0U : 0;
-      bits = std::max(bits, (bits & ~(kTopClass << place)) | limits.class_of(frequencies[at]) << place);
-      filter[last] = bits;
-    }
-    std::tie(index, word) = std::pair(last, bits);
+// Fills the words that start among the blocks [first, end), so that threads share none.
+void fill_filter(const PostingList& postings, uint32_t first, uint32_t end, const TermSummary& summary,
+                 uint32_t* filter) {
+  const uint32_t shift = summary.shift;
+  const auto word_after = [&](uint32_t blocks) {
+    return blocks == 0 ? 0 : (postings.last_document(blocks - 1) >> shift) / TermList::kClassesPerWord + 1;
+  };
+  const uint32_t first_word = word_after(first);
+  const uint32_t words = word_after(end) - first_word;
+  end = std::min(postings.seek(word_after(end) * TermList::kClassesPerWord << shift) + 1, postings.blocks());
+  postings.for_each_block(
+      first, end,
+      [=, limits = summary.limits](std::span<const uint32_t> documents,
+                                   std::span<const uint32_t> frequencies) {
+        // The word stays in a register, so that no posting waits for the store before it.
+        uint32_t last = (documents[0] >> shift) / TermList::kClassesPerWord;
+        uint32_t bits = last - first_word < words ? filter[last] : 0;
+        for (size_t at = 0; at < documents.size(); ++at) {
+          const uint32_t run = documents[at] >> shift;
+          const uint32_t place = run % TermList::kClassesPerWord * 2;
+          bits &= std::exchange(last, run / TermList::kClassesPerWord) == run / TermList::kClassesPerWord
+                      ? ~0U
+                      : 0;
+          bits = std::max(bits, (bits & ~(kTopClass << place)) | limits.class_of(frequencies[at]) << place);
+          if (last - first_word < words) filter[last] = bits;
+        }
+      });
+}
+
+// For work that holds a list while it waits for other threads. This thread must not take up a task that wants
+// that very list, and an error in some loop around it must not leave the list half done.
+template <class Work>
+void run_apart(const Work& work) {
+  tbb::this_task_arena::isolate([&] {
+    tbb::task_group_context uncancelled(tbb::task_group_context::isolated);
+    tbb::task_group(uncancelled).run_and_wait(work);
   });
 }
 
 template <class Visit>
 void for_each_term(const SegmentField& field, Visit visit) {
+  tbb::task_group_context uncancelled(tbb::task_group_context::isolated);
   tbb::parallel_for(
       tbb::blocked_range<uint32_t>(0, field.terms.size(), kTermsPerTask),
       [&](const auto& range) {
         for (uint32_t ordinal = range.begin(); ordinal < range.end(); ++ordinal) visit(ordinal);
       },
-      tbb::simple_partitioner());
+      tbb::simple_partitioner(), uncancelled);
 }
 
 // Verifies the checksums of a list, which ends where the next one starts.
@@ -124,11 +145,16 @@ uint32_t FieldLists::prepare(uint32_t ordinal, std::atomic_ref<uint32_t> state) 
     const TermEntry entry = field_.entries[ordinal];
     const auto section = verified_through(field_.postings, ordinal, field_.terms.size(),
                                           [&](uint32_t term) { return field_.entries[term].offset; });
-    if (!is_well_formed(section, entry.offset, entry.count, segment_.documents())) {
-      segment_.bytes().fail("a list of postings is malformed");
-    }
-    const PostingList postings{section.data() + entry.offset, entry.count};
-    return state = kReady | (postings.is_all_tail() ? 0 : derive_tables(postings));
+    uint32_t tables = 0;
+    const auto derive = [&] {
+      if (!is_well_formed(section, entry.offset, entry.count, segment_.documents())) {
+        segment_.bytes().fail("a list of postings is malformed");
+      }
+      const PostingList postings{section.data() + entry.offset, entry.count};
+      if (!postings.is_all_tail()) tables = derive_tables(postings);
+    };
+    entry.count > kBlocksForThreads* kBlockLength ? run_apart(derive) : derive();
+    return state = kReady | tables;
   } catch (...) {
     state = 0;
     throw;
@@ -150,23 +176,13 @@ uint32_t FieldLists::derive_tables(PostingList postings) const {
     *(filter - 1 - entry) = block;
   }
 
-  TermSummary summary;
-  const auto summarise = [&, average = static_cast<float>(field_.statistics.tokens) /
-                                       static_cast<float>(field_.statistics.documents)] {
-    summary =
-        field_.is_vector() ? TermSummary::of_vector(postings) : TermSummary::of(postings, norms_, average);
-  };
-  if (field_.is_vector() || postings.count < kPostingsForThreads) {
-    summarise();
-    fill_filter(postings, summary.limits, shift, filter);
-  } else {
-    // Isolated, or this thread might take up a task that waits for this very list.
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_invoke(summarise, [&] { fill_filter(postings, TermSummary().limits, shift, filter); });
-    });
-  }
-  summary.shift = shift;
-  new (tables_.data() + offset) TermSummary(summary);
+  const float average =
+      static_cast<float>(field_.statistics.tokens) / static_cast<float>(field_.statistics.documents);
+  auto* summary = new (tables_.data() + offset) TermSummary(
+      field_.is_vector() ? TermSummary::of_vector(postings) : TermSummary::of(postings, norms_, average));
+  summary->shift = shift;
+  parallel_ranges(postings.blocks(), kBlocksForThreads,
+                  [&](size_t first, size_t end) { fill_filter(postings, first, end, *summary, filter); });
   return offset;
 }
 

@@ -1,8 +1,10 @@
 #include "index/postings.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
+#include "index/parallel.hpp"
 #include "index/postings_writer.hpp"
 
 namespace warpdex {
@@ -57,7 +59,7 @@ bool is_well_formed(std::span<const uint32_t> section, uint32_t offset, uint32_t
   if (!list.is_all_tail() && (offset % kListAlignment != 0 || size_t{list.blocks()} * kHeaderWords > room)) {
     return false;
   }
-  for (uint32_t index = 0; index < list.blocks(); ++index) {
+  const auto is_sound = [&](uint32_t index) {
     const size_t start = list.is_all_tail() ? 1 : list.words[index * kHeaderWords + 1];
     if (start > room || (!list.is_all_tail() && start % kListAlignment != 0)) return false;
     const PostingBlock block = list.block(index);
@@ -66,9 +68,14 @@ bool is_well_formed(std::span<const uint32_t> section, uint32_t offset, uint32_t
                         FrequencyCodec::word_count(block.count(), block.frequencies.bits);
     if (start + size > room) return false;
     if (block.count() == kBlockLength && !has_sound_high_bits(block.documents.words)) return false;
-    if (!rises_to_its_last(block)) return false;
-  }
-  return true;
+    return rises_to_its_last(block);
+  };
+  if (list.is_all_tail()) return is_sound(0);
+  std::atomic<bool> all = true;
+  parallel_each(list.blocks(), kBlocksForThreads, [&](uint32_t index) {
+    if (!is_sound(index)) all = false;
+  });
+  return all;
 }
 
 bool are_well_formed_positions(std::span<const uint32_t> section, uint32_t offset, PostingList list) {

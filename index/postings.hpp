@@ -14,6 +14,9 @@ namespace warpdex {
 using DocumentCodec = Composite<EliasFano, Packed>;
 using FrequencyCodec = Composite<BitPlanes, Packed>;
 
+// A pass over a list of more blocks than this is shared among threads.
+inline constexpr uint32_t kBlocksForThreads = 256;
+
 struct PostingBlock {
   uint32_t base;  // What the decoded documents are relative to.
   uint32_t last;
@@ -65,12 +68,12 @@ struct PostingList {
             {data + DocumentCodec::word_count(length, bits), length, last_and_width & low_mask(kWidthBits)}};
   }
 
-  // Calls visit(documents, frequencies), two spans, for each block in order.
+  // Calls visit(documents, frequencies), two spans, for each of the blocks [first, end) in order.
   template <class Visit>
-  void for_each_block(Visit visit) const {
+  void for_each_block(uint32_t first, uint32_t end, Visit visit) const {
     std::array<uint32_t, kBlockLength> documents;    // NOLINT(*-member-init)
     std::array<uint32_t, kBlockLength> frequencies;  // NOLINT(*-member-init)
-    for (uint32_t index = 0; index < blocks(); ++index) {
+    for (uint32_t index = first; index < end; ++index) {
       const PostingBlock each = block(index);
       DocumentCodec::decode(each.documents,
                             [&](uint32_t at, uint32_t value) { documents[at] = each.base + value; });
@@ -84,7 +87,7 @@ struct PostingList {
   // Calls visit(document, frequency) for each posting in order.
   template <class Visit>
   void for_each(Visit visit) const {
-    for_each_block([&](auto documents, auto frequencies) {
+    for_each_block(0, blocks(), [&](auto documents, auto frequencies) {
       for (size_t at = 0; at < documents.size(); ++at) visit(documents[at], frequencies[at]);
     });
   }

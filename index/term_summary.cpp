@@ -1,7 +1,9 @@
 #include "index/term_summary.hpp"
 
+#include <mutex>
 #include <vector>
 
+#include "index/parallel.hpp"
 #include "index/similarity.hpp"
 
 namespace warpdex {
@@ -43,20 +45,30 @@ TermSummary TermSummary::of(PostingList list, std::span<const uint8_t> norms, fl
     float merit;
   };
   TermSummary summary;
-  std::array<std::array<uint32_t, 256>, kGroups> counts{};
-  std::vector<Cell> cells;
-  list.for_each_block([&](std::span<const uint32_t> documents, std::span<const uint32_t> frequencies) {
-    // A loop of its own, so that the cache misses overlap.
-    std::array<uint8_t, kBlockLength> own_norms;  // NOLINT(*-member-init)
-    for (size_t at = 0; at < documents.size(); ++at) own_norms[at] = norms.empty() ? 1 : norms[documents[at]];
-    uint32_t highest = summary.limits.back();
-    for (size_t at = 0; at < documents.size(); ++at) {
-      highest = std::max(highest, frequencies[at]);
-      ++counts[std::min(frequencies[at], kGroups) - 1][own_norms[at]];
+  using Counts = std::array<std::array<uint32_t, 256>, kGroups>;
+  Counts counts{};
+  std::mutex mutex;
+  parallel_ranges(list.blocks(), kBlocksForThreads, [&](size_t first, size_t end) {
+    Counts own{};
+    uint32_t highest = 0;
+    list.for_each_block(first, end,
+                        [&](std::span<const uint32_t> documents, std::span<const uint32_t> frequencies) {
+                          // A loop of its own, so that the cache misses overlap.
+                          std::array<uint8_t, kBlockLength> own_norms;  // NOLINT(*-member-init)
+                          for (size_t at = 0; at < documents.size(); ++at)
+                            own_norms[at] = norms.empty() ? 1 : norms[documents[at]];
+                          for (size_t at = 0; at < documents.size(); ++at)
+                            ++own[std::min(frequencies[at], kGroups) - 1][own_norms[at]];
+                          highest = std::max(highest, std::ranges::max(frequencies));
+                        });
+    const std::scoped_lock lock(mutex);
+    summary.limits.back() = std::max(summary.limits.back(), highest);
+    for (uint32_t group = 0; group < std::min(highest, kGroups); ++group) {
+      std::ranges::transform(counts[group], own[group], counts[group].begin(), std::plus());
     }
-    summary.limits.back() = highest;
   });
 
+  std::vector<Cell> cells;
   for (uint32_t group = 0; group < std::min(summary.limits.back(), kGroups); ++group) {
     for (uint32_t norm = 0; norm < counts[group].size(); ++norm) {
       if (counts[group][norm] == 0) continue;

@@ -52,6 +52,8 @@ class Aggregator {
   };
 
   void read_part(const Part& part, const LiveSegment& live, std::span<const uint64_t> counters);
+  static void read_only_terms(const TermsAggregation& aggregation, const StringTable& terms,
+                              std::span<const uint64_t> counters, Gathered& gathered);
   static void finish_terms(const TermsAggregation& aggregation, Gathered& gathered);
 
   const Mapping& mapping_;

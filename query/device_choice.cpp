@@ -6,14 +6,14 @@
 namespace warpdex {
 namespace {
 
-// Rough times in microseconds, from bench/search on an H100. Planning costs the same on both devices.
+// Rough times in microseconds, fitted to bench/search. Planning costs the same on both devices.
 double cpu_time(double documents, double queries, double k, double threads) {
-  return std::ceil(queries / threads) * (10 + documents * 5e-5) * (1 + k / 300);
+  return std::ceil(queries / threads) * (10 + documents * 7e-5) * (1 + k / 200);
 }
 double gpu_time(double documents, double queries, double k) {
-  return 50 + queries * (0.3 + documents * 1e-7) * (1 + k / 300);
+  return (100 + queries * (0.3 + documents * 1e-7)) * (1 + k / 300);
 }
-double gpu_start_time(double documents) { return 500'000 + documents * 0.04; }
+double gpu_start_time(double documents) { return 500'000 + documents * 0.08; }
 
 }  // namespace
 

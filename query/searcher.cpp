@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <mutex>
 #include <warpdex/errors.hpp>
 #include <warpdex/limits.hpp>
@@ -24,18 +23,13 @@ namespace {
 
 // A batch is cut into chunks, each of which one thread plans, launches and reads back on its own stream. That
 // alone overlaps the host's work with the GPU's. Chosen with bench/search.
-const size_t kLeastGpuChunk = getenv("LGC") ? atoi(getenv("LGC")) : 32;
-const size_t kMostGpuChunk = getenv("MGC") ? atoi(getenv("MGC")) : 512;
+constexpr size_t kLeastGpuChunk = 32;
+constexpr size_t kMostGpuChunk = 2048;
 constexpr size_t kMostCpuChunk = 16;
 constexpr size_t kChunksPerThread = 4;
 
-std::optional<Strategy> env_strategy() {
-  if (!getenv("STRATEGY")) return {};
-  return Strategy(atoi(getenv("STRATEGY")));
-}
-
 struct Worker {
-  std::unique_ptr<Driver> cpu = make_cpu_driver(env_strategy());
+  std::unique_ptr<Driver> cpu = make_cpu_driver();
   std::unique_ptr<Driver> gpu;
   Passes passes{*cpu};
 };
@@ -58,8 +52,8 @@ struct Searcher::State {
     const size_t chunks = std::max<size_t>(queries / chunk, 1);
     const auto run_chunk = [&](size_t index) {
       std::unique_ptr<Worker> worker = take_worker(on_gpu);
-      worker->passes.start(snapshot, on_gpu ? worker->gpu.get() : nullptr, 1 / static_cast<double>(chunks),
-                           searched);
+      worker->passes.start(snapshot, on_gpu ? worker->gpu.get() : nullptr,
+                           1 / static_cast<double>(std::min(chunks, threads)), searched);
       work(worker->passes, queries * index / chunks, queries * (index + 1) / chunks);
       const std::scoped_lock lock(mutex);
       idle.push_back(std::move(worker));  // One that threw is dropped instead.
@@ -80,7 +74,7 @@ struct Searcher::State {
     if (!worker) worker = std::make_unique<Worker>();
     if (on_gpu) {
       const GpuProperties& gpu = choice.enter_gpu();
-      if (!worker->gpu) worker->gpu = make_kernel_driver(make_cuda_runner(gpu_place, gpu), env_strategy());
+      if (!worker->gpu) worker->gpu = make_kernel_driver(make_cuda_runner(gpu_place, gpu));
     }
     return worker;
   }
@@ -150,6 +144,14 @@ std::vector<SearchResult> Searcher::search(const Snapshot& snapshot,
       });
   for (SearchResult& result : results) result.device = device;
   return results;
+}
+
+void prepare_lists_on_host(const Snapshot& snapshot) {
+  for (const LiveSegment& live : snapshot.segments()) {
+    for (const FieldId field : snapshot.mapping().text_fields()) {
+      if (live.segment->field(field) != nullptr) Residence::of(*live.segment, {}).warm_up(field);
+    }
+  }
 }
 
 void Searcher::warm_up(const Snapshot& snapshot) {

@@ -54,6 +54,9 @@ struct BatchReport {
   std::vector<Failure> failures;  // Queries that were refused, in order. They have no hits.
 };
 
+// The host's part of putting the text fields on a GPU, which can go on while CUDA starts.
+void prepare_lists_on_host(const Snapshot& snapshot);
+
 // Thread-safe, and good for any number of indexes. It owns the worker threads and the GPU's streams and
 // scratch. What it derives from a segment, on either device, is freed with that segment.
 class Searcher {

@@ -11,7 +11,7 @@
 namespace warpdex {
 namespace {
 
-// With fewer comparisons to make, the host is done before a kernel would be. Chosen with bench/queries.
+// With fewer comparisons to make, the host is done before a kernel would be.
 constexpr uint64_t kLeastDeviceScan = 100'000;
 
 // Calls visit(query) for each leaf.

@@ -166,15 +166,25 @@ class BlockTally {
  public:
   static constexpr bool kTallies = true;
 
+  // The first counter to ask for a slot is kept there until the task ends. The busiest tend to be first, and
+  // they are the ones whose atomics would queue up in global memory.
+  static constexpr uint32_t kSlots = 1024;
+
   struct Shared {
     bool has_enough;
+    std::array<uint32_t, kSlots> owners;  // 0 for none.
+    std::array<uint32_t, kSlots> counts;
   };
 
   WARPDEX_COOPERATIVE BlockTally(const SearchArguments& arguments, Shared& shared, void* /*shared_keys*/,
                                  const PlanView& plan, Output& output)
       : shared_(shared), plan_(plan), counters_(arguments.counters + output.place) {}
 
-  WARPDEX_COOPERATIVE void start() { look_at_total(); }
+  WARPDEX_COOPERATIVE void start() {
+    for (uint32_t slot = Lanes::thread(); slot < kSlots; slot += kThreads)
+      shared_.owners[slot] = shared_.counts[slot] = 0;
+    look_at_total();
+  }
 
   [[nodiscard]] WARPDEX_COOPERATIVE float cut() const { return plan_->goal.minimum_score; }
   [[nodiscard]] WARPDEX_COOPERATIVE static bool may_admit(uint32_t /*document*/, float /*bound*/) {
@@ -195,8 +205,14 @@ class BlockTally {
     const auto for_each_document = [&](auto visit) {
       for (uint32_t left = bits; left != 0; left &= left - 1) visit(first + lowest_one(left));
     };
-    tally(plan_, for_each_document,
-          [&](uint32_t counter) { Lanes::atomic_add(counters_ + counter, uint64_t{1}); });
+    tally(plan_, for_each_document, [&](uint32_t counter) {
+      const uint32_t owner = Lanes::atomic_set_if_zero(&shared_.owners[counter % kSlots], counter);
+      if (owner == 0 || owner == counter) {
+        Lanes::atomic_add(&shared_.counts[counter % kSlots], 1U);
+      } else {
+        Lanes::atomic_add(counters_ + counter, uint64_t{1});
+      }
+    });
     return uint64_t{matches_} * kThreads > plan_->goal.below;
   }
 
@@ -210,6 +226,10 @@ class BlockTally {
   template <class Kernel>
   WARPDEX_COOPERATIVE void finish(uint32_t /*part*/) {
     add_matches();
+    for (uint32_t slot = Lanes::thread(); slot < kSlots; slot += kThreads) {
+      if (shared_.owners[slot] != 0)
+        Lanes::atomic_add(counters_ + shared_.owners[slot], uint64_t{shared_.counts[slot]});
+    }
   }
 
  private:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <cstring>
 
 namespace warpdex {
@@ -10,8 +9,8 @@ namespace {
 
 // A batch is cut into about this many tasks for each multiprocessor, but none of fewer postings than this.
 // Chosen with bench/search.
-const double kTasksPerMultiprocessor = getenv("TPM") ? atof(getenv("TPM")) : 16;
-const uint64_t kLeastTaskCost = getenv("LTC") ? atoi(getenv("LTC")) : 4096;
+constexpr double kTasksPerMultiprocessor = 8;
+constexpr uint64_t kLeastTaskCost = 4096;
 
 // One block merges a plan's parts.
 constexpr uint32_t kMostMergedKeys = 32'768;
@@ -182,7 +181,9 @@ class KernelDriver final : public Driver {
       KernelWork& work = work_[static_cast<size_t>(kernel_for(plan))];
       uint32_t most_parts = kMostParts;
       if (plan.goal.kind != GoalKind::kTally) {
-        most_parts = std::clamp(kMostMergedKeys / plan.goal.size, 2U, kMostParts);
+        // Each part of a tiled plan starts by scoring many documents, so they should all run at once.
+        if (plan.strategy == Strategy::kTiles) most_parts = kTiledBlocks * runner_->multiprocessors();
+        most_parts = std::clamp(kMostMergedKeys / plan.goal.size, 2U, most_parts);
         work.key_capacity = std::max(work.key_capacity, crowded_size(plan.goal.size) + kMostThreads);
         work.key_words = key_words(plan.goal.kind);
       }

@@ -24,6 +24,7 @@ inline constexpr uint32_t kMostThreads = 256;
 // A tile of counters or of bits, which fits in every GPU's shared memory beside the keys.
 inline constexpr uint32_t kTileWords = 8192;
 inline constexpr uint32_t kTileBits = 32 * kTileWords;
+inline constexpr uint32_t kTiledBlocks = 4;  // On a multiprocessor.
 
 // Keys are selected once there are this many.
 WARPDEX_PORTABLE uint32_t crowded_size(uint32_t k) { return k + k / 2; }

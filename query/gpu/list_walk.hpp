@@ -5,56 +5,126 @@
 
 namespace warpdex {
 
-// Calls visitor_of(list)(document, frequency), on some thread, for each posting in [begin, end) of the lists
-// list_of(0) to list_of(count - 1). Without kFrequencies they are not decoded. It has no barrier.
-template <class Lanes, uint32_t kThreads, bool kFrequencies, class ListOf, class VisitorOf>
-WARPDEX_COOPERATIVE void walk_lists(uint32_t count, uint32_t begin, uint32_t end, WarpScratch& scratch,
-                                    ListOf list_of, VisitorOf visitor_of) {
-  // A list that is all tail has little in any range, so one thread reads it.
-  for (uint32_t index = Lanes::thread(); index < count; index += kThreads) {
-    const PostingList& list = list_of(index);
-    if (!list.is_all_tail() || list.last_document(0) < begin) continue;
-    const PostingBlock block = list.block(0);
-    for (uint32_t at = DocumentCodec::Tail::lower_bound(block.documents, begin); at < block.count(); ++at) {
-      const uint32_t document = DocumentCodec::Tail::at(block.documents, at);
-      if (document >= end) break;
-      visitor_of(index)(document, kFrequencies ? block.frequency(at) : 1);
-    }
+// Shared memory for counters or bits, and for finding the postings that go there.
+struct alignas(16) Tile : std::array<uint32_t, kTileWords> {
+  // For each thread's list: its blocks together with those of the warp's earlier lanes, and where they end.
+  std::array<uint32_t, kMostThreads> blocks_through;
+  std::array<uint32_t, kMostThreads> end_blocks;
+
+  [[nodiscard]] WARPDEX_PORTABLE uint32_t blocks_of_warp(uint32_t warp) const {
+    return blocks_through[(warp + 1) * kWarpLanes - 1];
   }
 
-  // Every warp finds the blocks of the other lists, 32 lists at a time, and decodes its share of them.
-  uint32_t turn = Lanes::warp();
-  for (uint32_t first_list = 0; first_list < count; first_list += kWarpLanes) {
-    uint32_t end_block = 0;
-    uint32_t blocks = 0;
-    if (const uint32_t own = first_list + Lanes::lane(); own < count && !list_of(own).is_all_tail()) {
-      end_block = list_of(own).blocks_before(end);
-      blocks = end_block - list_of(own).seek_quickly(begin);
-    }
-    if (Lanes::ballot(blocks != 0) == 0) continue;
-    const uint32_t through = sum_through_lane<Lanes>(blocks);
-    const uint32_t total = Lanes::shuffle(through, kWarpLanes - 1);
-    for (; turn < total; turn += kThreads / kWarpLanes) {
-      const uint32_t owner = lowest_one(Lanes::ballot(through > turn));
-      const PostingBlock block =
-          list_of(first_list + owner).block(Lanes::shuffle(end_block - through, owner) + turn);
-      const LaneValues documents = DocumentCodec::decode_parallel<Lanes>(block.documents, scratch);
-      const LaneValues extra =
-          kFrequencies ? FrequencyCodec::decode_parallel<Lanes>(block.frequencies, scratch) : LaneValues{};
-      const auto visit = visitor_of(first_list + owner);
-      WARPDEX_UNROLL
-      for (uint32_t round = 0; round < kValuesPerLane; ++round) {
-        const uint32_t document = block.base + documents[round];
-        if (round * kWarpLanes + Lanes::lane() < block.count() && document - begin < end - begin) {
-          visit(document, extra[round] + 1);
-        }
-      }
-    }
-    turn -= total;
+  // The thread whose list has the `item`-th of all those blocks, and which of the list's blocks that is.
+  [[nodiscard]] WARPDEX_PORTABLE std::array<uint32_t, 2> locate(uint32_t item) const {
+    uint32_t warp = 0;
+    for (; item >= blocks_of_warp(warp); ++warp) item -= blocks_of_warp(warp);
+    const uint32_t owner = partition_point(warp * kWarpLanes, (warp + 1) * kWarpLanes - 1,
+                                           [&](uint32_t thread) { return blocks_through[thread] <= item; });
+    return {owner, end_blocks[owner] - blocks_through[owner] + item};
+  }
+};
+
+// What decoding a block needs, in four words that one lane can hand to its warp.
+struct BlockHandle {
+  uint64_t address = 0;
+  uint32_t base = 0;
+  uint32_t shape = 0;  // A byte each for the count, the two widths, and the thread whose list it is in.
+
+  // It also asks for the block's words.
+  WARPDEX_PORTABLE static BlockHandle of(const PostingBlock& block, uint32_t owner) {
+    const uint32_t* end =
+        block.frequencies.words + FrequencyCodec::word_count(block.count(), block.frequencies.bits);
+    for (const uint32_t* line = block.documents.words; line < end; line += 32) prefetch(line);
+    prefetch(end);
+    return {reinterpret_cast<uint64_t>(block.documents.words), block.base,
+            block.count() | block.documents.bits << 8 | block.frequencies.bits << 16 | owner << 24};
+  }
+
+  template <class Lanes>
+  [[nodiscard]] WARPDEX_COOPERATIVE BlockHandle from_lane(uint32_t lane) const {
+    const uint64_t high = Lanes::shuffle(static_cast<uint32_t>(address >> 32), lane);
+    const uint32_t low = Lanes::shuffle(static_cast<uint32_t>(address), lane);
+    return {high << 32 | low, Lanes::shuffle(base, lane), Lanes::shuffle(shape, lane)};
+  }
+
+  [[nodiscard]] WARPDEX_PORTABLE uint32_t owner() const { return shape >> 24; }
+  [[nodiscard]] WARPDEX_PORTABLE EncodedBlock documents() const {
+    return {reinterpret_cast<const uint32_t*>(address), shape & 0xFF,
+            shape >> 8 & 0xFF};  // NOLINT(performance-no-int-to-ptr)
+  }
+  [[nodiscard]] WARPDEX_PORTABLE EncodedBlock frequencies() const {
+    const EncodedBlock first = documents();
+    return {first.words + DocumentCodec::word_count(first.count, first.bits), first.count,
+            shape >> 16 & 0xFF};
+  }
+};
+
+// A list that is all tail has little in any range, so one thread reads it.
+template <bool kFrequencies, class VisitorOf>
+WARPDEX_COOPERATIVE void walk_tail(const PostingList& list, uint32_t begin, uint32_t end, VisitorOf visitor) {
+  if (list.last_document(0) < begin) return;
+  const PostingBlock block = list.block(0);
+  for (uint32_t at = DocumentCodec::Tail::lower_bound(block.documents, begin); at < block.count(); ++at) {
+    const uint32_t document = DocumentCodec::Tail::at(block.documents, at);
+    if (document >= end) break;
+    visitor()(document, kFrequencies ? block.frequency(at) : 1);
   }
 }
 
-struct alignas(16) Tile : std::array<uint32_t, kTileWords> {};
+// Calls visitor_of(list)(document, frequency), on some thread, for each posting in [begin, end) of the lists
+// list_of(0) to list_of(count - 1). Without kFrequencies they are not decoded. All threads call it together.
+//
+// Reaching a block is a chain of reads from memory. Each thread follows one list's chain and then one
+// block's, so that the warps, which decode those blocks one by one, need not wait.
+template <class Lanes, uint32_t kThreads, bool kFrequencies, class ListOf, class VisitorOf>
+WARPDEX_COOPERATIVE void walk_lists(uint32_t count, uint32_t begin, uint32_t end, Tile& tile,
+                                    WarpScratch& scratch, ListOf list_of, VisitorOf visitor_of) {
+  constexpr uint32_t kWarps = kThreads / kWarpLanes;
+  static_assert(kThreads <= kMostThreads && kMostThreads <= 256);
+  for (uint32_t first_list = 0; first_list < count; first_list += kThreads) {
+    uint32_t blocks = 0;
+    if (const uint32_t own = first_list + Lanes::thread(); own < count) {
+      const TermList list = list_of(own);
+      if (list.is_all_tail()) {
+        walk_tail<kFrequencies>(list, begin, end, [&] { return visitor_of(own); });
+      } else {
+        blocks = tile.end_blocks[Lanes::thread()] = list.blocks_before(end);
+        blocks -= list.seek_quickly(begin);
+      }
+    }
+    tile.blocks_through[Lanes::thread()] = sum_through_lane<Lanes>(blocks);
+    Lanes::sync();
+    uint32_t total = 0;
+    WARPDEX_UNROLL
+    for (uint32_t warp = 0; warp < kWarps; ++warp) total += tile.blocks_of_warp(warp);
+
+    for (uint32_t first = Lanes::warp(); first < total; first += kThreads) {
+      BlockHandle own;
+      if (const uint32_t item = first + Lanes::lane() * kWarps; item < total) {
+        const std::array<uint32_t, 2> place = tile.locate(item);
+        own = BlockHandle::of(list_of(first_list + place[0]).block(place[1]), place[0]);
+      }
+      for (uint32_t lane = 0; lane < kWarpLanes && first + lane * kWarps < total; ++lane) {
+        const BlockHandle block = own.from_lane<Lanes>(lane);
+        const auto visit = visitor_of(first_list + block.owner());
+        const LaneValues extra = kFrequencies
+                                     ? FrequencyCodec::decode_parallel<Lanes>(block.frequencies(), scratch)
+                                     : LaneValues{};
+        const LaneValues documents = DocumentCodec::decode_parallel<Lanes>(block.documents(), scratch);
+        WARPDEX_UNROLL
+        for (uint32_t round = 0; round < kValuesPerLane; ++round) {
+          const uint32_t document = block.base + documents[round];
+          if (round * kWarpLanes + Lanes::lane() < block.documents().count &&
+              document - begin < end - begin) {
+            visit(document, extra[round] + 1);
+          }
+        }
+      }
+    }
+    Lanes::sync();
+  }
+}
 
 // No thread may still be using the tile. It ends with a barrier.
 template <class Lanes, uint32_t kThreads>
@@ -67,7 +137,7 @@ WARPDEX_COOPERATIVE void clear_tile(Tile& tile) {
   Lanes::sync();
 }
 
-// Sets the bits, in a tile that is clear, of a union's documents in [begin, end). It has no barrier.
+// Sets the bits, in a tile that is clear, of a union's documents in [begin, end). A barrier must follow.
 template <class Lanes, uint32_t kThreads>
 WARPDEX_COOPERATIVE void set_union_bits(const std::byte* pool, const ListUnion& sources, uint32_t begin,
                                         uint32_t end, Tile& tile, WarpScratch& scratch) {
@@ -75,7 +145,7 @@ WARPDEX_COOPERATIVE void set_union_bits(const std::byte* pool, const ListUnion& 
     Lanes::atomic_or(&tile[(document - begin) / 32], 1U << document % 32);
   };
   sources.for_each_group(pool, [&](uint32_t count, auto list_of) {
-    walk_lists<Lanes, kThreads, false>(count, begin, end, scratch, list_of,
+    walk_lists<Lanes, kThreads, false>(count, begin, end, tile, scratch, list_of,
                                        [&](uint32_t /*index*/) { return set; });
   });
   const auto* documents = reinterpret_cast<const uint32_t*>(pool + sources.documents);

@@ -9,13 +9,6 @@
 #include "query/gpu/sweep.hpp"
 #include "query/gpu/tiles.hpp"
 
-#ifndef FLAT_BLOCKS
-#define FLAT_BLOCKS 10
-#endif
-#ifndef TREE_BLOCKS
-#define TREE_BLOCKS 8
-#endif
-
 namespace warpdex {
 
 template <class Lanes, Strategy kStrategy, GoalKind kGoal, bool kFlat>
@@ -23,9 +16,9 @@ class SearchKernel : public BlockChain<SearchKernel<Lanes, kStrategy, kGoal, kFl
   static constexpr bool kHasTile = kStrategy != Strategy::kProbe;
 
  public:
-  // Chosen with bench/search. Tiles are limited by shared memory, and probes by registers.
+  // Tiles are limited by shared memory, and probes by registers.
   static constexpr uint32_t kThreads = kHasTile ? kMostThreads : 128;
-  static constexpr uint32_t kBlocksPerMultiprocessor = kHasTile ? 4 : kFlat ? FLAT_BLOCKS : TREE_BLOCKS;
+  static constexpr uint32_t kBlocksPerMultiprocessor = kHasTile ? kTiledBlocks : kFlat ? 10 : 8;
 
   using Arguments = SearchArguments;
   using Collector = std::conditional_t<

@@ -97,8 +97,8 @@ class TileAdder {
       };
     };
     walk_lists<Lanes, kThreads, true>(
-        added_, begin, end, scratch, [&](uint32_t step) -> const TermList& { return plan_.steps[step].list; },
-        adder_of);
+        added_, begin, end, tile_, scratch,
+        [&](uint32_t step) -> const TermList& { return plan_.steps[step].list; }, adder_of);
     if (Lanes::sync_any(announced)) {
       uint32_t waiting = 0;
       WARPDEX_UNROLL

@@ -145,7 +145,7 @@ Passes::BestTickets Matcher::add(Passes& passes, const Query& bound, uint32_t ro
 
 Verifier Matcher::verifier(uint32_t row, Driver& driver) const {
   const Place place = driver.place();
-  Arrays& arrays = placed_.get<Arrays>(place.gpu);
+  auto& arrays = placed_.get<Arrays>(place.gpu);
   Pool& pool = driver.planner().pool();
   Verifier verifier{};
   verifier.kind = kind_;

@@ -1,7 +1,6 @@
 #include "query/plan/planner.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "query/plan/cover.hpp"
 #include "query/scoring/score.hpp"
@@ -9,18 +8,19 @@
 namespace warpdex {
 namespace {
 
-// The constants below were chosen with bench/search.
+// bench/search.sh shows what a change to the constants below does.
 
 // Leading with the scoring terms decodes about one in this many of their postings.
 constexpr uint64_t kPruningGain = 4;
 
 // Probes grow with the square of a query's length, and tiles in proportion.
-const size_t kMostProbedSteps = getenv("MPS") ? atoi(getenv("MPS")) : 32;
-const size_t kMostProbedStepsForLargeK = getenv("MPL") ? atoi(getenv("MPL")) : 16;
+constexpr size_t kMostProbedSteps = 32;
+constexpr size_t kMostProbedStepsForLargeK = 16;
 constexpr size_t kMostProbedVectorSteps = 8;  // Weights do not level off as BM25 does, so they prune less.
 constexpr uint32_t kLargeK = 100;
 
-const float kSkippedShare = getenv("SKS") ? atof(getenv("SKS")) : 0.6;
+// See Plan::skipped_share. From 0.4 to 0.8 makes little difference.
+constexpr float kSkippedShare = 0.6F;
 
 // Past this many leads, ceilings come from the steps' sum, as evaluating each would take the square.
 constexpr uint32_t kEvaluatedCeilings = 16;

@@ -71,8 +71,9 @@ const FieldLists& Residence::lists(FieldId field) const {
 
 void Residence::warm_up(FieldId field) const {
   FieldArrays& arrays = *fields_[field];
+  // The postings go first, as another thread may be deriving the tables meanwhile.
+  if (host_ != nullptr) arrays.postings.get(place_, [&] { return segment_.field(field)->postings.all(); });
   arrays.tables.get(place_, [&] { return lists(field).all_tables(); });
-  arrays.postings.get(place_, [&] { return segment_.field(field)->postings.all(); });
 }
 
 PreparedList Residence::list(FieldId field, uint32_t ordinal) const {
@@ -138,9 +139,11 @@ const uint64_t* Residence::signatures(FieldId field) const {
   return arrays.signatures.get(place_, [&]() -> std::span<const uint64_t> {
     if (host_ != nullptr) return {host_->signatures(field), terms.size()};
     arrays.own_signatures.resize(terms.size());
-    tbb::parallel_for(0U, terms.size(), [&](uint32_t ordinal) {
-      arrays.own_signatures[ordinal] = term_signature(terms[ordinal]);
-    });
+    tbb::task_group_context uncancelled(tbb::task_group_context::isolated);
+    tbb::parallel_for(
+        0U, terms.size(),
+        [&](uint32_t ordinal) { arrays.own_signatures[ordinal] = term_signature(terms[ordinal]); },
+        uncancelled);
     return arrays.own_signatures;
   });
 }

@@ -5,7 +5,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <random>
 
+#include "index/field_lists.hpp"
 #include "index/postings_writer.hpp"
+#include "tests/support/corpus.hpp"
 
 namespace warpdex {
 namespace {
@@ -87,3 +89,19 @@ TEST_CASE("a damaged list is either refused or safe to read", "[index]") {
 
 }  // namespace
 }  // namespace warpdex
+
+TEST_CASE("a list that threads share out gets a filter that misses no posting", "[index]") {
+  constexpr uint32_t kDocuments = 50'000;
+  std::vector<std::string> texts;
+  for (uint32_t document = 0; document < kDocuments; ++document)
+    texts.emplace_back(std::string_view("x x x ").substr(0, document * 7 % 11 % 4 * 2));
+  const warpdex::testing::Corpus corpus("{}", warpdex::testing::numbered_texts(texts));
+  const warpdex::Segment& segment = *corpus.snapshot().segments()[0].segment;
+  const warpdex::FieldLists lists(segment, *segment.field(corpus.field("text")));
+  const warpdex::TermList list = lists.list(0).list;
+  REQUIRE(list.blocks() > warpdex::kBlocksForThreads);
+  uint32_t wrong = 0;
+  for (uint32_t document = 0; document < kDocuments; ++document)
+    wrong += list.class_bound(document) != texts[document].size() / 2 ? 1 : 0;
+  CHECK(wrong == 0);
+}

@@ -35,6 +35,9 @@ struct HostLanes {
     return std::exchange(*at, *at + value);
   }
   static uint32_t atomic_or(uint32_t* at, uint32_t value) { return std::exchange(*at, *at | value); }
+  static uint32_t atomic_set_if_zero(uint32_t* at, uint32_t value) {
+    return std::exchange(*at, *at == 0 ? value : *at);
+  }
   static uint64_t atomic_max(uint64_t* at, uint64_t value) { return std::exchange(*at, greater(*at, value)); }
   static uint64_t load_fresh(const uint64_t* at) { return *at; }
 
