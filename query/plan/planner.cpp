@@ -19,6 +19,11 @@ constexpr size_t kMostProbedStepsForLargeK = 16;
 constexpr size_t kMostProbedVectorSteps = 8;  // Weights do not level off as BM25 does, so they prune less.
 constexpr uint32_t kLargeK = 100;
 
+// Probing scores many documents before its threshold has risen. In a segment of few tiles, and with fewer
+// postings than this for each term and hit, adding them all up costs less.
+constexpr uint64_t kCheapPostings = 200;
+constexpr uint32_t kFewDocuments = 65'536;
+
 // See Plan::skipped_share. From 0.4 to 0.8 makes little difference.
 constexpr float kSkippedShare = 0.6F;
 
@@ -140,10 +145,14 @@ bool Planner::prefers_tiles() const {
   for (const Step& step : draft_.steps) postings += step.list.count;
   const bool is_selective =
       draft_.notes[0].matches * kPruningGain < std::min<uint64_t>(postings, draft_.plan.documents);
-  const bool has_vectors = draft_.clauses[draft_.steps.front().clause].term.scoring != Scoring::kBm25;
-  return !is_selective && draft_.steps.size() > (has_vectors                       ? kMostProbedVectorSteps
-                                                 : draft_.plan.goal.size > kLargeK ? kMostProbedStepsForLargeK
-                                                                                   : kMostProbedSteps);
+  const Plan& plan = draft_.plan;
+  size_t most_probed = plan.goal.size > kLargeK ? kMostProbedStepsForLargeK : kMostProbedSteps;
+  if (draft_.clauses[draft_.steps.front().clause].term.scoring != Scoring::kBm25)
+    most_probed = kMostProbedVectorSteps;
+  if (plan.flat && plan.documents <= kFewDocuments &&
+      postings < kCheapPostings * plan.goal.size * draft_.steps.size())
+    most_probed = 2;
+  return !is_selective && draft_.steps.size() > most_probed;
 }
 
 void Planner::add_ceilings() {
