@@ -5,13 +5,18 @@ Times free text as bench/search does, so the difference between the two is what 
 
 import statistics
 import sys
-import timeit
-from functools import partial
+import time
 
 import warpdex
 
 RUNS = 5
 LONE_QUERIES = 500
+
+
+def seconds_of(index: warpdex.Index, queries: str | list[str], k: int) -> float:
+    start = time.perf_counter()
+    index.search(queries, k)
+    return time.perf_counter() - start
 
 
 def main() -> None:
@@ -20,10 +25,8 @@ def main() -> None:
     index = warpdex.Index.open(sys.argv[1], sys.argv[3])
     index.warm_up()
     for k in map(int, sys.argv[5:]):
-        batch = timeit.repeat(partial(index.search, queries, k, progress=False), number=1, repeat=1 + RUNS)[
-            1:
-        ]
-        lone = [timeit.Timer(partial(index.search, query, k)).timeit(1) for query in queries[:LONE_QUERIES]]
+        batch = [seconds_of(index, queries, k) for _ in range(1 + RUNS)][1:]
+        lone = [seconds_of(index, query, k) for query in queries[:LONE_QUERIES]]
         rate = len(queries) / statistics.median(batch)
         print(f"k={k:<5} {rate:9.0f} queries/s; lone query: median {statistics.median(lone) * 1e6:.0f} us")
 

@@ -366,6 +366,8 @@ def _query_json(query: Any) -> str:
 
 
 def _to_queries(queries: Any) -> _native.Queries:
+    if isinstance(queries, str):
+        return _native.Queries((queries,), _query_json)
     if is_sparse(queries):
         return _native.Queries(*to_matrix(queries))
     return _native.Queries(to_items(queries), _query_json)
@@ -382,7 +384,7 @@ def _to_options(
 ) -> _native.Options:
     return (
         to_count("k", k, _native.MOST_HITS),
-        to_items(fields),
+        (fields,) if isinstance(fields, str) else tuple(fields),
         as_json(filter),
         None if k1 is None else float(k1),
         None if b is None else float(b),

@@ -100,7 +100,7 @@ def to_text(value: Any) -> str:
 
 def to_items(values: Any) -> tuple[Any, ...]:
     """The items of an iterable or a column. A str or a dict is one item."""
-    if isinstance(values, list | tuple):
+    if isinstance(values, (list, tuple)):
         return tuple(values)
     if isinstance(values, str | Mapping):
         return (values,)
@@ -133,9 +133,10 @@ def to_matrix(matrix: Any) -> _native.Matrix:
 
 
 def to_count(name: str, value: int, most: int = 2**63 - 1) -> int:
-    if not 0 <= operator.index(value) <= most:
+    count = operator.index(value)
+    if not 0 <= count <= most:
         raise InputError(f"{name} must be from 0 to {most}, not {value}")
-    return operator.index(value)
+    return count
 
 
 def to_choice(name: str, choices: type[Choice], value: str) -> Choice:
