@@ -70,7 +70,16 @@ def _paths_in(documents: Any) -> list[Path]:
         return [Path(documents).expanduser()]
     if isinstance(documents, list | tuple) and all(isinstance(each, os.PathLike) for each in documents):
         return [Path(each).expanduser() for each in documents]
+    if isinstance(documents, list | tuple) and all(map(_names_a_file, documents)):
+        raise InputError(
+            f"strings such as {documents[0]!r} could be texts or files: make them Path objects to index the "
+            "files, or pass iter(documents) to index the names"
+        )
     return []
+
+
+def _names_a_file(value: Any) -> bool:
+    return isinstance(value, str) and "." in value and os.path.isfile(value)
 
 
 def _parquet_files(path: Path) -> list[Path]:

@@ -112,6 +112,7 @@ def test_a_late_value_widens_its_field(tmp_path):
         (["a", 5], "document 1: it must be a str or a dict"),
         (["a", {"image": b"x"}], "document 1: a value of type bytes"),
         ([{"id": "a", "text": "x"}, {"id": "", "text": "x"}], "^document 1: "),
+        ([__file__], "could be texts or files"),
         ({"text": ["a", "b"]}, "DataFrame"),
         (pd.DataFrame([["a", "b"]], columns=["x", "x"]), "two columns are named 'x'"),
         (scipy.sparse.csr_matrix([[1, 0], [0, -1]]), "^document 1: "),
