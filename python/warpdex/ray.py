@@ -16,7 +16,7 @@ import ray
 from numpy.typing import NDArray
 
 from ._index import Index, PathLike, absolute_path, warn_of_refusals
-from ._native import MOST_HITS, InputError
+from ._native import MOST_HITS, Error, InputError
 from ._progress import Progress, ProgressOption
 from ._values import is_sparse, to_count, to_items
 
@@ -26,6 +26,9 @@ _SLICE_HITS = 1_000_000
 _WAITING_SLICES = 2
 
 _RETRIES = 3
+
+# Builders give up once this appears in the staging folder.
+_STOP_FILE = "stop"
 
 
 @dataclass
@@ -63,8 +66,8 @@ def build(path: PathLike, parts: Iterable[Any], *, threads: int = 1, **options: 
         ray.get(tasks)
         (staging / "all").rename(folder)
     finally:
-        for task in tasks:
-            ray.cancel(task)
+        # Not ray.cancel, which aborts this process if a task finishes at that moment.
+        (staging / _STOP_FILE).touch()
         if tasks:
             ray.wait(tasks, num_returns=len(tasks))
         shutil.rmtree(staging)
@@ -80,8 +83,14 @@ def shard_paths(path: PathLike) -> list[Path]:
 
 
 def _build_shard(path: Path, part: Any, threads: int, options: dict[str, Any]) -> None:
+    def stop_if_told(*_: int) -> None:
+        if (path.parents[1] / _STOP_FILE).exists():
+            raise Error("the build was called off")
+
+    stop_if_told()
     # A task that is run again may find its own index there.
-    Index.build(path, part, **{**options, "force": True, "device": "cpu", "threads": threads}).close()
+    fixed = {"force": True, "device": "cpu", "threads": threads, "progress": stop_if_told}
+    Index.build(path, part, **(options | fixed)).close()
 
 
 def _check_shard(paths: list[Path], shard: int) -> None:
