@@ -3,6 +3,7 @@
 #include <simdjson.h>
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
+#include <unicode/normalizer2.h>
 #include <warpdex/errors.hpp>
 #include <warpdex/limits.hpp>
 
@@ -25,14 +26,22 @@ void append_compared(std::string_view text, const JoinOptions& options, StringBa
       options.measure == Measure::kEdit ? limits::kEditedCharacters : limits::kJoinedCharacters;
   if (!simdjson::validate_utf8(text)) throw InputError("is not UTF-8");
   text = trim_blanks(text);
+  std::string composed;
   std::string lowered;
-  if (options.ignore_case && text.size() <= 4 * most) {
-    UErrorCode status = U_ZERO_ERROR;
-    icu::StringByteSink<std::string> sink(&lowered);
-    icu::CaseMap::utf8ToLower("", 0, {text.data(), static_cast<int32_t>(text.size())}, sink, nullptr, status);
-    if (U_FAILURE(status) != 0) throw Error(u_errorName(status));
+  UErrorCode status = U_ZERO_ERROR;
+  const auto piece = [&] { return icu::StringPiece(text.data(), static_cast<int32_t>(text.size())); };
+  if (text.size() <= 4 * most) {  // A longer one is refused below.
+    icu::StringByteSink<std::string> into_composed(&composed);
+    const icu::Normalizer2* normalizer = icu::Normalizer2::getNFKCInstance(status);
+    if (normalizer != nullptr) normalizer->normalizeUTF8(0, piece(), into_composed, nullptr, status);
+    text = composed;
+  }
+  if (options.ignore_case && !composed.empty()) {
+    icu::StringByteSink<std::string> into_lowered(&lowered);
+    icu::CaseMap::utf8ToLower("", 0, piece(), into_lowered, nullptr, status);
     text = lowered;
   }
+  if (U_FAILURE(status) != 0) throw Error(u_errorName(status));
   if (count_code_points(text) > most)
     throw InputError(std::format("is past the limit of {} characters", most));
   strings.push_back(text);

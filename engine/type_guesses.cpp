@@ -108,10 +108,11 @@ void TypeGuesses::add(Mapping& mapping, const Leaf& leaf, bool is_id, std::optio
   ValueKind kind = kind_of_leaf(mapping, leaf);
   std::string definition;
   if (kind == ValueKind::kObject) {
+    const auto is_weight = [](const Leaf& member) {
+      return member.type == Leaf::Type::kNull || parse<double>(member.text);
+    };
     const bool has_weights =
-        leaf.path == "vector" && std::ranges::all_of(leaf.members(), [](const Leaf& member) {
-          return member.type == Leaf::Type::kNumber || member.type == Leaf::Type::kNull;
-        });
+        leaf.path == "vector" && (leaf.inside == 0 || std::ranges::any_of(leaf.members(), is_weight));
     definition = definition_of({.type = has_weights ? "sparse_vector" : "object"});
   } else if (is_prose || is_title || (guess ? guess->type == kText : kind == ValueKind::kString)) {
     kind = ValueKind::kString;

@@ -41,12 +41,12 @@ std::string bytes_of(const std::vector<T>& values) {
 
 struct SpladeIndex {
   SpladeIndex() {
-    REQUIRE(run_program(
-                {"index",
-                 folder.write("docs.jsonl", R"({"id":"a","contents":"red fox","n":1,"vector":{".":2,"u.s":1}}
+    REQUIRE(run_program({"index",
+                         folder.write("docs.jsonl",
+                                      R"({"id":"a","contents":"red fox","n":1,"vector":{".":"2","u.s":1}}
 {"id":"b","contents":"red red dog","n":2,"vector":{"u.s":0.5,"dog":65535,"none":0}}
 {"id":"c","contents":"blue cat","n":3,"vector":{}})"),
-                 "-o", path})
+                         "-o", path})
                 .status == 0);
   }
 

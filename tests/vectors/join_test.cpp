@@ -193,8 +193,8 @@ TEST_CASE("the kernels, run on the host, find the matches that the CPU does", "[
 
 TEST_CASE("equal strings score exactly 1, however short or many", "[join]") {
   for (const Measure measure : {Measure::kCosine, Measure::kJaccard, Measure::kEdit}) {
-    CHECK(joined({"a", " Émile & Fils ", "", "", "émile & fils", "A"}, 3, {.measure = measure, .k = 1}) ==
-          Pairs{{0, 2, 1}, {1, 1, 1}});
+    CHECK(joined({"a", " Émile & Fils ", "", "", "e\u0301mile\u00A0& fils", "A"}, 3,
+                 {.measure = measure, .k = 1}) == Pairs{{0, 2, 1}, {1, 1, 1}});
   }
   const Pairs pairs = joined(std::vector<std::string>(50'000, "acme"), 50'000, {.k = 20});
   REQUIRE(pairs.size() == 1'000'000);
