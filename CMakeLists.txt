@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.28)
 # A checkout builds for one GPU generation, with PTX for the later ones; a release covers sm_75 and newer.
 option(WARPDEX_RELEASE "Compile kernels for every supported GPU" OFF)
 option(WARPDEX_UNITY "Compile each folder as one unit" ON)
-option(WARPDEX_SANITIZE "Build host code with ASan and UBSan" OFF)
+set(WARPDEX_SANITIZE "" CACHE STRING "Sanitizers for host code, as -fsanitize takes them")
 option(WARPDEX_PYTHON "Build the Python module" OFF)
 if(WARPDEX_RELEASE)
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90-real 100-real 120)

@@ -15,7 +15,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   list(APPEND host_options -march=x86-64-v2) # Wider vectors are chosen at run time.
 endif()
 if(WARPDEX_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  set(sanitizers -fsanitize=${WARPDEX_SANITIZE} -fno-sanitize-recover=all)
   # xxHash's forced inlining does not compile at -Og.
   list(APPEND host_options ${sanitizers} -D_GLIBCXX_ASSERTIONS -DXXH_NO_INLINE_HINTS=1)
   target_link_options(warpdex_internal INTERFACE ${sanitizers})

@@ -33,6 +33,18 @@ void throw_io_error(std::string_view action, const std::filesystem::path& path) 
   throw IoError(std::format("cannot {} {}: {}", action, path.string(), cause));
 }
 
+void create_synced_folders(const std::filesystem::path& path) {
+  if (access(path.c_str(), F_OK) == 0) return;
+  create_synced_folders(path.parent_path());
+  if (mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) throw_io_error("create", path);
+  try {
+    File::open(path.parent_path()).sync();
+  } catch (const IoError&) {
+    rmdir(path.c_str());  // Or the next attempt would take it for synced.
+    throw;
+  }
+}
+
 File File::open(const std::filesystem::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) throw_io_error("open", path);

@@ -13,6 +13,10 @@ namespace warpdex {
 // Throws "cannot <action> <path>: " and what errno says.
 [[noreturn]] void throw_io_error(std::string_view action, const std::filesystem::path& path);
 
+// Makes a folder and those above it that are missing, so that a loss of power leaves them. `path` is
+// absolute.
+void create_synced_folders(const std::filesystem::path& path);
+
 class File {
  public:
   // For reading. A folder can be opened too, in order to sync it.

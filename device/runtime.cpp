@@ -1,63 +1,74 @@
 #include "device/runtime.hpp"
 
-#include <cuda_runtime_api.h>
+#include <string>
 
-#include <warpdex/errors.hpp>
+#include "device/cuda_calls.hpp"
 
 namespace warpdex {
+
+CudaCalls& cuda_calls() {
+  static auto& calls = *new CudaCalls;  // Never destroyed, as an index may be closed while the program exits.
+  return calls;
+}
 
 void check_cuda(int status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // A failed allocation would otherwise be reported again by the next launch.
-  throw DeviceError(std::string("the GPU failed while ") + action + ": " +
-                    cudaGetErrorString(static_cast<cudaError_t>(status)));
+  const std::string message = std::string("the GPU failed while ") + action + ": " +
+                              cudaGetErrorString(static_cast<cudaError_t>(status));
+  if (status == cudaErrorMemoryAllocation) throw GpuFullError(message);
+  throw DeviceError(message);
 }
 
 int gpu_count() {
-  static const int count = [] {
-    int found = 0;
-    return cudaGetDeviceCount(&found) == cudaSuccess ? found : 0;
-  }();
-  return count;
+  int found = 0;
+  return cuda_calls().count(&found) == cudaSuccess ? found : 0;
 }
 
 void use_gpu(int ordinal) {
+  const cudaError_t status = cuda_calls().use(ordinal);
+  if (status == cudaSuccess) return;
   if (gpu_count() == 0)
     throw DeviceError("no GPU was found; use the CPU, or install NVIDIA's driver 580 or newer");
   if (ordinal < 0 || ordinal >= gpu_count()) {
+    cudaGetLastError();
     throw DeviceError("there is no GPU " + std::to_string(ordinal) + "; this machine has " +
                       std::to_string(gpu_count()));
   }
-  check_cuda(cudaSetDevice(ordinal), "starting");
+  check_cuda(status, "starting");
 }
 
-GpuProperties gpu_properties() {
-  int ordinal = 0;
-  cudaDeviceProp properties{};
-  check_cuda(cudaGetDevice(&ordinal), "starting");
-  check_cuda(cudaGetDeviceProperties(&properties, ordinal), "describing itself");
-  return {.name = properties.name, .multiprocessors = static_cast<unsigned>(properties.multiProcessorCount)};
+GpuProperties gpu_properties(int ordinal) {
+  int multiprocessors = 0;
+  check_cuda(cuda_calls().attribute(&multiprocessors, cudaDevAttrMultiProcessorCount, ordinal),
+             "describing itself");
+  return {.multiprocessors = static_cast<unsigned>(multiprocessors)};
 }
 
 std::size_t free_gpu_memory() {
   std::size_t free = 0;
   std::size_t total = 0;
-  check_cuda(cudaMemGetInfo(&free, &total), "measuring its memory");
+  // CUDA's pool keeps what was freed until a stream is synchronised.
+  check_cuda(cuda_calls().synchronize(cudaStreamLegacy), "measuring its memory");
+  check_cuda(cuda_calls().measure(&free, &total), "measuring its memory");
   return free;
 }
 
 Stream::Stream() {
   cudaStream_t stream = nullptr;
-  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  check_cuda(cuda_calls().create_stream(&stream, cudaStreamNonBlocking), "creating a stream");
   handle_.reset(stream);
 }
 
-void Stream::Destroy::operator()(CUstream_st* stream) const { cudaStreamDestroy(stream); }
+void Stream::Destroy::operator()(CUstream_st* stream) const {
+  cuda_calls().synchronize(stream);
+  cuda_calls().destroy_stream(stream);
+}
 
-void Stream::synchronize() const { check_cuda(cudaStreamSynchronize(handle()), "running"); }
+void Stream::synchronize() const { check_cuda(cuda_calls().synchronize(handle()), "running"); }
 
 void Stream::copy(void* to, const void* from, std::size_t bytes) const {
-  if (bytes > 0) check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, handle()), "copying");
+  if (bytes > 0) check_cuda(cuda_calls().copy(to, from, bytes, cudaMemcpyDefault, handle()), "copying");
 }
 
 void Stream::copy_pitched(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
@@ -66,30 +77,32 @@ void Stream::copy_pitched(void* to, std::size_t to_pitch, const void* from, std:
     copy(to, from, row_bytes * rows);
     return;
   }
-  check_cuda(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault, handle()),
-             "copying rows");
+  check_cuda(
+      cuda_calls().copy_pitched(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault, handle()),
+      "copying rows");
 }
 
 void Stream::zero(void* device_memory, std::size_t bytes) const {
-  if (bytes > 0) check_cuda(cudaMemsetAsync(device_memory, 0, bytes, handle()), "clearing memory");
+  if (bytes > 0) check_cuda(cuda_calls().fill(device_memory, 0, bytes, handle()), "clearing memory");
 }
 
 void* DeviceMemory::allocate(std::size_t bytes) {
   void* memory = nullptr;
   // The stream-ordered calls, because cudaFree would stall every search each time a segment goes.
-  check_cuda(cudaMallocAsync(&memory, bytes, cudaStreamLegacy), "allocating memory");
-  check_cuda(cudaStreamSynchronize(cudaStreamLegacy), "allocating memory");
-  return memory;
+  check_cuda(cuda_calls().allocate(&memory, bytes, cudaStreamLegacy), "allocating memory");
+  std::unique_ptr<void, DeviceMemory> owned(memory);
+  check_cuda(cuda_calls().synchronize(cudaStreamLegacy), "allocating memory");
+  return owned.release();
 }
 
-void DeviceMemory::operator()(void* memory) const { cudaFreeAsync(memory, cudaStreamLegacy); }
+void DeviceMemory::operator()(void* memory) const { cuda_calls().free(memory, cudaStreamLegacy); }
 
 void* PinnedMemory::allocate(std::size_t bytes) {
   void* memory = nullptr;
-  check_cuda(cudaMallocHost(&memory, bytes), "pinning host memory");
+  check_cuda(cuda_calls().pin(&memory, bytes), "pinning host memory");
   return memory;
 }
 
-void PinnedMemory::operator()(void* memory) const { cudaFreeHost(memory); }
+void PinnedMemory::operator()(void* memory) const { cuda_calls().unpin(memory); }
 
 }  // namespace warpdex

@@ -3,11 +3,16 @@
 
 #include <cstddef>
 #include <memory>
-#include <string>
+#include <warpdex/errors.hpp>
 
 struct CUstream_st;
 
 namespace warpdex {
+
+// The GPU has no room, or none within the limit that it was given. It still works.
+struct GpuFullError : DeviceError {
+  using DeviceError::DeviceError;
+};
 
 // Throws a DeviceError that names `action` unless `status`, a cudaError_t, is success.
 void check_cuda(int status, const char* action);
@@ -16,16 +21,15 @@ void check_cuda(int status, const char* action);
 int gpu_count();
 
 struct GpuProperties {
-  std::string name;
   unsigned multiprocessors = 0;
 };
 
 // Makes `ordinal` the GPU of the calling thread.
 void use_gpu(int ordinal);
-GpuProperties gpu_properties();
+GpuProperties gpu_properties(int ordinal);
 std::size_t free_gpu_memory();
 
-// An ordered queue of copies and kernels on the calling thread's GPU.
+// An ordered queue of copies and kernels on the calling thread's GPU. Destroying it waits for them.
 class Stream {
  public:
   Stream();

@@ -1,7 +1,6 @@
 #include "engine/checkpoints.hpp"
 
 #include <rocksdb/db.h>
-#include <rocksdb/utilities/checkpoint.h>
 
 #include <format>
 #include <set>
@@ -167,10 +166,8 @@ void Checkpoints::back_up(const fs::path& destination) {
   const Database& database = head_.database();
   const std::scoped_lock lock(mutex_);
   try {
-    fs::create_directories(staged);
-    rocksdb::Checkpoint* made = nullptr;
-    database.check(rocksdb::Checkpoint::Create(&database.rocks(), &made));
-    database.check(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(Database::path_in(staged)));
+    create_synced_folders(staged);
+    database.copy_to(staged);
     for (const uint64_t number : Manifest::read(database).segments) {
       const fs::path copy = segment_path(staged, number);
       std::error_code on_another_disk;

@@ -1,7 +1,9 @@
 #include "engine/database.hpp"
 
 #include <rocksdb/db.h>
+#include <rocksdb/sst_file_reader.h>
 #include <rocksdb/table.h>
+#include <rocksdb/utilities/checkpoint.h>
 #include <warpdex/errors.hpp>
 
 #include <atomic>
@@ -23,6 +25,29 @@ std::uint64_t next_serial() {
   return ++last;
 }
 
+// What opening reads in order to find the newest writes.
+std::string recovery_files(const std::filesystem::path& database) {
+  std::string names = "a .log file";
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(database, ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.ends_with(".log")) names = name + ", " + names;
+    if (name.starts_with("MANIFEST-")) names += " or " + name;
+  }
+  return names;
+}
+
+// RocksDB blames the MANIFEST for a table that it cannot open.
+void check_tables(const std::filesystem::path& database) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(database, ignored)) {
+    if (entry.path().extension() != ".sst") continue;
+    const rocksdb::Status status = rocksdb::SstFileReader(Database::options()).Open(entry.path());
+    if (!status.ok() && !status.IsIOError())
+      throw CorruptIndexError(std::format("{} is damaged: {}", entry.path().string(), status.ToString()));
+  }
+}
+
 }  // namespace
 
 rocksdb::Options Database::options() {
@@ -34,8 +59,12 @@ rocksdb::Options Database::options() {
   options.db_host_id.clear();  // Or each table would name the machine that wrote it.
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
-  // The default would drop acknowledged writes after damage in the middle of the log, and say nothing.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  // A loss of power can garble what was being appended to a file. A log is read up to there, and
+  // engine/durable_mark.hpp tells if that was too soon. A MANIFEST would be refused, so each change gets a
+  // new one.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+  options.max_manifest_file_size = 1;
+  options.max_manifest_space_amp_pct = 0;
   rocksdb::BlockBasedTableOptions table;
   table.format_version = 7;  // Part of the index format, so it does not follow RocksDB's default.
   table.no_block_cache = true;
@@ -45,6 +74,23 @@ rocksdb::Options Database::options() {
 
 Database::Database(std::filesystem::path index_folder, Access access)
     : index_folder_(std::move(index_folder)), serial_(next_serial()) {
+  const std::filesystem::path path = path_in(index_folder_);
+  // Opening for writing discards what it cannot read, so a reader goes first and leaves a damaged index as it
+  // is.
+  if (access != Access::kCreate) {
+    const std::uint64_t durable = DurableMark::read(path);
+    open(Access::kReadOnly);
+    // The mark is read again in case another index has taken this one's place.
+    if (rocks_->GetLatestSequenceNumber() < std::min(durable, DurableMark::read(path)))
+      fail(std::format("acknowledged writes are missing from {}", recovery_files(path)));
+  }
+  if (access == Access::kReadOnly) return;
+  rocks_.reset();
+  open(access);
+  mark_.emplace(path, rocks_->GetLatestSequenceNumber());
+}
+
+void Database::open(Access access) {
   const std::string path = path_in(index_folder_);
   rocksdb::Options settings = options();
   settings.create_if_missing = settings.error_if_exists = access == Access::kCreate;
@@ -55,6 +101,7 @@ Database::Database(std::filesystem::path index_folder, Access access)
       status.ToString().find(" lock ") != std::string::npos) {
     throw IoError(std::format("{} is already open for writing", index_folder_.string()));
   }
+  if (!status.ok() && !status.IsIOError()) check_tables(path);
   check(status);
 }
 
@@ -84,7 +131,23 @@ void Database::scan(std::string_view prefix,
 void Database::write(rocksdb::WriteBatch& batch) const {
   rocksdb::WriteOptions durable;
   durable.sync = true;
+  const std::uint64_t at_least = rocks_->GetLatestSequenceNumber() + batch.Count();
   check(rocks_->Write(durable, &batch));
+  mark_->raise(at_least);
+}
+
+void Database::flush() const {
+  const std::uint64_t at_least = rocks_->GetLatestSequenceNumber();
+  check(rocks_->Flush({}));
+  mark_->raise(at_least);
+}
+
+void Database::copy_to(const std::filesystem::path& destination) const {
+  const std::uint64_t at_least = DurableMark::read(path_in(index_folder_));
+  rocksdb::Checkpoint* made = nullptr;
+  check(rocksdb::Checkpoint::Create(rocks_.get(), &made));
+  check(std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(path_in(destination)));
+  const DurableMark mark(path_in(destination), at_least);
 }
 
 void Database::check(const rocksdb::Status& status) const {

@@ -17,6 +17,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/durable_mark.hpp"
+
 namespace rocksdb {
 class DB;
 struct Options;
@@ -60,13 +62,22 @@ class Database {
   // Atomic, and on the disk when it returns.
   void write(rocksdb::WriteBatch& batch) const;
 
+  // Moves all writes so far into tables, on the disk.
+  void flush() const;
+
+  // Makes a database for the index folder `destination`, which shares unchanged files with this one.
+  void copy_to(const std::filesystem::path& destination) const;
+
   // Throws unless `status` is OK.
   void check(const rocksdb::Status& status) const;
   [[noreturn]] void fail(std::string_view damage) const;
 
  private:
+  void open(Access access);
+
   std::filesystem::path index_folder_;
   std::unique_ptr<rocksdb::DB> rocks_;
+  mutable std::optional<DurableMark> mark_;
   std::uint64_t serial_;
 };
 

@@ -1,7 +1,5 @@
 #include "engine/live_index.hpp"
 
-#include <rocksdb/db.h>
-
 #include <format>
 #include <optional>
 
@@ -96,7 +94,7 @@ void LiveIndex::close() {
     try {  // This only speeds up the next opening.
       writer_->checkpoints.save();
       writer_->checkpoints.erase_unused_sources();
-      head_->database().check(head_->database().rocks().Flush({}));
+      head_->database().flush();
     } catch (const std::exception& error) {
       writer_->report(
           std::format("the last checkpoint failed, so the log will be replayed: {}", error.what()));

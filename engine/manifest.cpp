@@ -6,6 +6,8 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
+#include "index/segment_check.hpp"
+
 namespace warpdex {
 namespace {
 
@@ -51,6 +53,7 @@ std::vector<LiveSegment> open_segments(const Database& database, const Manifest&
   std::vector<LiveSegment> segments;
   for (const uint64_t number : manifest.segments) {
     LiveSegment live{.segment = Segment::open(segment_path(database.index_folder(), number))};
+    check_shape(*manifest.mapping, *live.segment);
     if (const std::optional<std::string> deleted = database.get(deletions_key(number))) {
       live.deletions = std::make_shared<const Deletions>(*live.segment, *deleted);
     }

@@ -56,14 +56,14 @@ StagedIndex::StagedIndex(const fs::path& target, bool replace)
     throw InputError(std::format(
         "{} is a mount point, which no index can take the place of: name a folder in it", target_.string()));
   }
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  if (error) throw IoError(std::format("cannot create {}: {}", target_.string(), error.message()));
+  create_synced_folders(target_.parent_path());
+  if (mkdir(folder_.c_str(), 0777) != 0 && errno != EEXIST) throw_io_error("create", target_);
   if (fs::is_symlink(folder_)) throw InputError(std::format("{} is in the way", folder_.string()));
   lock_.emplace(File::open(folder_));
   if (flock(lock_->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw InputError(std::format("{} is already being built", target_.string()));
   }
+  if (!fs::is_empty(folder_)) File::open(target_.parent_path()).sync();  // It may be an index just replaced.
   for (const fs::directory_entry& left_over : fs::directory_iterator(folder_)) fs::remove_all(left_over);
   database_.emplace(folder_, Access::kCreate);
 }
@@ -71,7 +71,7 @@ StagedIndex::StagedIndex(const fs::path& target, bool replace)
 StagedIndex::~StagedIndex() {
   database_.reset();
   std::error_code ignored;
-  if (lock_) fs::remove_all(folder_, ignored);
+  if (owns_folder_) fs::remove_all(folder_, ignored);
 }
 
 bool StagedIndex::check_target() const {
@@ -100,20 +100,22 @@ void StagedIndex::commit(const Manifest& manifest) {
   rocksdb::WriteOptions unlogged;
   unlogged.disableWAL = true;
   database_->check(database_->rocks().Write(unlogged, &batch));
-  database_->check(database_->rocks().Flush({}));
+  database_->flush();
   database_.reset();
   lock_->sync();
 
-  if (check_target()) {
+  const bool replaces = check_target();
+  if (replaces) {
     const WriterLock lock(target_);
     if (renameat2(AT_FDCWD, folder_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) != 0) {
       throw_io_error("replace", target_);
     }
-  } else {
-    if (std::rename(folder_.c_str(), target_.c_str()) != 0) throw_io_error("create", target_);
-    lock_.reset();
+  } else if (std::rename(folder_.c_str(), target_.c_str()) != 0) {
+    throw_io_error("create", target_);
   }
+  owns_folder_ = false;  // The old index must stay until the exchange is on the disk.
   File::open(target_.parent_path()).sync();
+  owns_folder_ = replaces;
 }
 
 }  // namespace warpdex

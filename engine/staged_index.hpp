@@ -37,6 +37,7 @@ class StagedIndex {
   std::filesystem::path folder_;
   std::optional<File> lock_;  // On the folder, to show that its build is alive.
   std::optional<Database> database_;
+  bool owns_folder_ = true;
 };
 
 }  // namespace warpdex

@@ -10,6 +10,7 @@
 #include "http/routes.hpp"
 #include "query/language/json_text.hpp"
 #include "query/language/query_parser.hpp"
+#include "query/query_cost.hpp"
 #include "text/json_options.hpp"
 #include "text/printable.hpp"
 
@@ -166,7 +167,12 @@ HttpResponse batch(Node& node, const HttpRequest& request) {
     };
   }
   BatchReport report;
-  node.batcher.run_alone([&] { report = node.searcher.search(snapshot, queries, hits); });
+  constexpr size_t kBytesPerTerm = 6;
+  const size_t effort =
+      body.texts.byte_size() / kBytesPerTerm +
+      body.texts.size() *
+          QueryCost::of({.query = filter.value_or(Query()), .k = static_cast<uint32_t>(k)}).effort;
+  node.batcher_for(effort).run_alone([&] { report = node.searcher.search(snapshot, queries, hits); });
   node.metrics.count_queries(report.device, body.texts.size());
   body.failures.insert(body.failures.end(), report.failures.begin(), report.failures.end());
 

@@ -76,8 +76,7 @@ Catalog::Catalog(const fs::path& path, LiveOptions options) : options_(std::move
   }
   folder_ = fs::absolute(path);
   if (!fs::exists(folder_) && options_.writable) {
-    fs::create_directories(folder_);
-    File::open(folder_ / "..").sync();
+    create_synced_folders(folder_);
     log_info(std::format("made {}, an empty folder for indexes", path.string()));
   }
   if (!fs::is_directory(folder_))

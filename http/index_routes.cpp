@@ -180,7 +180,7 @@ HttpResponse back_up(Node& node, const HttpRequest& request) {
     throw HttpError(400, "resource_already_exists_exception",
                     std::format("backup [{}] already exists", request.name));
   }
-  std::filesystem::create_directories(node.options.backup_folder);
+
   target.index->back_up(destination);
   return json_response({{"acknowledged", true}, {"index", target.name}, {"backup", request.name}});
 }
@@ -202,6 +202,8 @@ HttpResponse analyze(Node& node, const HttpRequest& request) {
   size_t first_position = 0;
   size_t first_offset = 0;
   for (const std::string& text : texts) {
+    if (text.size() > limits::kQueryBytes)
+      throw bad_request(std::format("_analyze is limited to texts of {} bytes", limits::kQueryBytes));
     analyzer.analyze(text, tokens);
     if (listed.size() + tokens.size() > limits::kAnalyzedTokens) {
       throw bad_request(std::format("_analyze is limited to {} tokens", limits::kAnalyzedTokens));

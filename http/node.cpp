@@ -6,6 +6,7 @@
 
 #include "device/runtime.hpp"
 #include "http/log.hpp"
+#include "query/query_cost.hpp"
 
 namespace warpdex {
 namespace {
@@ -13,8 +14,12 @@ namespace {
 // Enough to overlap one batch's kernels with the host work of the next, and few enough that batches grow.
 constexpr int kGpuLanes = 4;
 
-size_t lanes(const DeviceOptions& device, bool has_gpu) {
-  const int threads = device.threads > 0 ? device.threads : tbb::info::default_concurrency();
+// Hundreds of short queries, a page of text, or twenty wildcards.
+constexpr size_t kHeavyEffort = 1000;
+
+size_t lanes(const ServerOptions& options, bool has_gpu) {
+  if (options.most_batches > 0) return options.most_batches;
+  const int threads = options.device.threads > 0 ? options.device.threads : tbb::info::default_concurrency();
   return has_gpu ? kGpuLanes : std::max(threads, kGpuLanes);
 }
 
@@ -25,19 +30,25 @@ Node::Node(ServerOptions server_options, const Transport& its_transport)
       transport(its_transport),
       has_gpu(options.device.device != Device::kCpu && gpu_count() > 0),
       searcher(options.device),
-      batcher(options.most_batches > 0 ? options.most_batches : lanes(options.device, has_gpu),
-              options.most_waiting),
+      batcher(lanes(options, has_gpu), options.most_waiting),
+      heavy_batcher(lanes(options, true), options.most_waiting),
       catalog(options.path, {.writable = !options.read_only,
                              .warm_up = [this](const Snapshot& snapshot) { searcher.warm_up(snapshot); },
                              .report = log_error}) {}
 
+Batcher& Node::batcher_for(size_t effort) { return effort > kHeavyEffort ? heavy_batcher : batcher; }
+
 Batcher::Results Node::search(const LiveIndex& index, std::span<SearchRequest* const> requests) {
-  return batcher.search(&index, requests, [&](auto batch) { return run(index.view(), batch); });
+  size_t effort = 0;
+  for (const SearchRequest* request : requests) effort += QueryCost::of(*request).effort;
+  return batcher_for(effort).search(&index, requests, [&](auto batch) { return run(index.view(), batch); });
 }
 
 SearchResult Node::search(const std::shared_ptr<const IndexView>& view, SearchRequest& request) {
   Batcher::Results found =
-      batcher.search(view.get(), std::array{&request}, [&](auto batch) { return run(view, batch); });
+      batcher_for(QueryCost::of(request).effort).search(view.get(), std::array{&request}, [&](auto batch) {
+        return run(view, batch);
+      });
   if (found.results[0].error) std::rethrow_exception(found.results[0].error);
   return std::move(found.results[0]);
 }

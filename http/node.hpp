@@ -19,6 +19,9 @@ struct Node {
   // Sees every write that was acknowledged before the call.
   Batcher::Results search(const LiveIndex& index, std::span<SearchRequest* const> requests);
 
+  // For `effort` as QueryCost has it.
+  Batcher& batcher_for(size_t effort);
+
   // Rethrows the result's error.
   SearchResult search(const std::shared_ptr<const IndexView>& view, SearchRequest& request);
 
@@ -27,6 +30,7 @@ struct Node {
   const bool has_gpu;  // And may use it.
   Searcher searcher;
   Batcher batcher;
+  Batcher heavy_batcher;  // For expensive requests, which then neither join the others nor take their lanes.
   Catalog catalog;
   Scrolls scrolls;
   Metrics metrics;

@@ -6,6 +6,7 @@
 #include "http/router.hpp"
 #include "query/language/json_text.hpp"
 #include "query/language/response.hpp"
+#include "query/query_cost.hpp"
 #include "text/json_options.hpp"
 
 namespace warpdex::routes {
@@ -90,6 +91,7 @@ std::string index_of(const Json& header, std::string_view otherwise) {
 std::vector<Entry> parse_entries(Node& node, const HttpRequest& request) {
   std::vector<Entry> entries;
   size_t hits = 0;
+  size_t terms = 0;
   Lines lines(request.body);
   while (!lines.only_blanks_left()) {
     const Json header = parse_json(lines.next());  // A blank header stands for {}.
@@ -104,12 +106,15 @@ std::vector<Entry> parse_entries(Node& node, const HttpRequest& request) {
       entry.target = node.catalog.find_one(index_of(header, request.index));
       entry.search = parse_for(*entry.target.index->view(), body);
       hits += entry.search.request.k;
+      terms += QueryCost::of(entry.search.request).terms;
     } catch (const std::exception&) {
       entry.result.error = std::current_exception();
     }
-    if (entries.size() > limits::kSearchesInRequest || hits > limits::kHitsInRequest) {
-      throw bad_request(std::format("an _msearch is limited to {} searches and {} hits",
-                                    limits::kSearchesInRequest, limits::kHitsInRequest));
+    if (entries.size() > limits::kSearchesInRequest || hits > limits::kHitsInRequest ||
+        terms > limits::kTermsInRequest) {
+      throw bad_request(std::format("an _msearch is limited to {} searches, {} terms and {} hits",
+                                    limits::kSearchesInRequest, limits::kTermsInRequest,
+                                    limits::kHitsInRequest));
     }
   }
   if (entries.empty()) throw bad_request("the _msearch request has no searches");

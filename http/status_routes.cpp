@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// Yellow when the GPU was lost; red when an index does not open or take writes.
+// Yellow when the GPU was lost or is too full; red when an index does not open or take writes.
 struct Condition {
   std::string status = "green";
   std::vector<std::string> problems;
@@ -26,11 +26,13 @@ Condition condition_of(const Node& node) {
     const std::string reason = index->failure();
     if (!reason.empty()) condition.problems.push_back(std::format("index [{}]: {}", name, reason));
   }
-  if (!condition.problems.empty()) condition.status = "red";
+  const bool is_red = !condition.problems.empty();
   if (const std::string reason = node.searcher.gpu_failure(); !reason.empty()) {
-    if (condition.problems.empty()) condition.status = "yellow";
     condition.problems.push_back("searching on the CPU: " + reason);
+  } else if (node.searcher.lacks_gpu_memory()) {
+    condition.problems.emplace_back("searching partly on the CPU: the GPU has too little free memory");
   }
+  condition.status = is_red ? "red" : condition.problems.empty() ? "green" : "yellow";
   return condition;
 }
 
@@ -146,8 +148,10 @@ HttpResponse ready(Node& node, const HttpRequest& /*request*/) {
 HttpResponse metrics(Node& node, const HttpRequest& /*request*/) {
   MetricsText out;
   node.metrics.report(out);
-  out.describe("batches_total", "counter", "Batches that the queries ran in.").sample(node.batcher.batches());
-  out.describe("waiting_searches", "gauge", "Search requests in the queue.").sample(node.batcher.waiting());
+  out.describe("batches_total", "counter", "Batches that the queries ran in.")
+      .sample(node.batcher.batches() + node.heavy_batcher.batches());
+  out.describe("waiting_searches", "gauge", "Search requests in the queue.")
+      .sample(node.batcher.waiting() + node.heavy_batcher.waiting());
   out.describe("connections", "gauge", "Open connections.").sample(node.transport.connections());
   out.describe("problems", "gauge", "Problems that _cluster/health lists.")
       .sample(condition_of(node).problems.size());

@@ -6,6 +6,7 @@
 
 #include "index/column.hpp"
 #include "index/document_parser.hpp"
+#include "index/postings.hpp"
 #include "index/vector_terms.hpp"
 
 namespace warpdex {
@@ -120,6 +121,35 @@ Deletions::Deletions(const Segment& segment, const Mapping& mapping, const Delet
   if (recent_.size() > kMostRecent) {
     settled_ = std::make_shared<const std::vector<TermCount>>(sum(*settled_, std::exchange(recent_, {})));
   }
+}
+
+Deletions::Deletions(const Segment& part, const Deletions& whole, uint32_t first)
+    : bits_(divide_up(part.documents(), 32U)), fields_(part.field_count()) {
+  for (uint32_t document = 0; document < part.documents(); ++document) {
+    if (!whole.contains(first + document)) continue;
+    bits_[document / 32] |= 1U << document % 32;
+    ++count_;
+  }
+  std::vector<TermCount> terms;
+  for (FieldId id = 0; count_ > 0 && id < part.field_count(); ++id) {
+    const SegmentField* field = part.field(id);
+    std::vector<bool> is_counted(part.documents());
+    for (uint32_t ordinal = 0; field != nullptr && ordinal < field->terms.size(); ++ordinal) {
+      const TermEntry entry = field->entries[ordinal];
+      uint32_t count = 0;
+      PostingList{field->postings.unchecked() + entry.offset, entry.count}.for_each(
+          [&](uint32_t document, uint32_t frequency) {
+            if (!contains(document)) return;
+            ++count;
+            fields_[id] += {.documents = is_counted[document] ? 0U : 1U,
+                            .tokens = field->is_vector() ? 1 : frequency,
+                            .postings = 1};
+            is_counted[document] = true;
+          });
+      if (count > 0) terms.push_back({.field = id, .ordinal = ordinal, .count = count});
+    }
+  }
+  settled_ = std::make_shared<const std::vector<TermCount>>(std::move(terms));
 }
 
 Deletions::Deletions(const Segment& segment, std::string_view serialized)

@@ -25,6 +25,10 @@ class Deletions {
   Deletions(const Segment& segment, const Mapping& mapping, const Deletions* earlier,
             std::span<const DeletedDocument> documents);
 
+  // Those of `whole` that fall in `part`, which has its segment's documents from `first` on. Reads every
+  // list.
+  Deletions(const Segment& part, const Deletions& whole, uint32_t first);
+
   // From `serialize`. Throws CorruptIndexError.
   Deletions(const Segment& segment, std::string_view serialized);
   [[nodiscard]] std::string serialize() const;

@@ -25,6 +25,10 @@ constexpr uint32_t kTableAlignment = 8;
 constexpr uint32_t kSummaryWords = sizeof(TermSummary) / sizeof(uint32_t);
 constexpr uint32_t kTermsPerTask = 256;
 
+uint32_t filter_shift(uint32_t documents, uint32_t postings) {
+  return bit_width(static_cast<uint32_t>(documents / (kRunsPerPosting * postings) / 2));
+}
+
 uint32_t directory_words(uint32_t documents, uint32_t shift) {
   return (documents >> shift >> TermList::kDirectoryShift) + 2;
 }
@@ -108,6 +112,16 @@ FieldLists::FieldLists(const Segment& segment, const SegmentField& field)
     segment.bytes().fail("norms are missing");
 }
 
+size_t FieldLists::table_bytes(const Segment& segment, const SegmentField& field) {
+  const uint32_t documents = segment.documents();
+  size_t words = kTableAlignment;
+  for (const TermEntry& entry : field.entries.all()) {
+    if (!PostingList{nullptr, entry.count}.is_all_tail())
+      words += table_words(documents, filter_shift(documents, entry.count));
+  }
+  return words * sizeof(uint32_t);
+}
+
 std::atomic_ref<uint32_t> FieldLists::state_of(uint32_t ordinal) const {
   return std::atomic_ref(states_[ordinal]);
 }
@@ -163,7 +177,7 @@ uint32_t FieldLists::prepare(uint32_t ordinal, std::atomic_ref<uint32_t> state) 
 
 uint32_t FieldLists::derive_tables(PostingList postings) const {
   const uint32_t documents = segment_.documents();
-  const uint32_t shift = bit_width(static_cast<uint32_t>(documents / (kRunsPerPosting * postings.count) / 2));
+  const uint32_t shift = filter_shift(documents, postings.count);
   const size_t words = table_words(documents, shift);
   const uint32_t offset = used_words_.fetch_add(static_cast<uint32_t>(words));
   if (offset + words > tables_.size()) segment_.bytes().fail("it has more postings than it says");

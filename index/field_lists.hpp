@@ -21,6 +21,9 @@ class FieldLists {
  public:
   FieldLists(const Segment& segment, const SegmentField& field);
 
+  // The size of all_tables(), without deriving them.
+  static size_t table_bytes(const Segment& segment, const SegmentField& field);
+
   [[nodiscard]] PreparedList list(uint32_t ordinal) const;
 
   // Makes the lists of the ordinals [lower, upper), and their entries, safe to read unchecked.

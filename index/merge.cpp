@@ -240,4 +240,11 @@ std::shared_ptr<const Segment> without_documents(const Mapping& mapping, const S
   return merge(mapping, {{.segment = &segment, .deleted = deleted}}, path);
 }
 
+std::shared_ptr<const Segment> part_of_segment(const Mapping& mapping, const Segment& segment, uint32_t first,
+                                               uint32_t end) {
+  std::vector<uint32_t> deleted(divide_up(segment.documents(), 32U), ~0U);
+  for (uint32_t document = first; document < end; ++document) deleted[document / 32] ^= 1U << document % 32;
+  return merge(mapping, {{.segment = &segment, .deleted = deleted}}, {});
+}
+
 }  // namespace warpdex

@@ -9,7 +9,7 @@
 
 namespace warpdex {
 
-// Both keep the order of the documents that stay, so a document's new number is how many stay before it.
+// All keep the order of the documents that stay, so a document's new number is how many stay before it.
 // Without a `path` the result stays in memory. They hold about its size in memory as they work.
 
 // Throws InputError if more than kSegmentDocumentLimit documents are live.
@@ -19,5 +19,9 @@ std::shared_ptr<const Segment> merge_segments(const Mapping& mapping, std::span<
 std::shared_ptr<const Segment> without_documents(const Mapping& mapping, const Segment& segment,
                                                  std::span<const uint32_t> documents,
                                                  const std::filesystem::path& path = {});
+
+// Of the documents [first, end), in memory.
+std::shared_ptr<const Segment> part_of_segment(const Mapping& mapping, const Segment& segment, uint32_t first,
+                                               uint32_t end);
 
 }  // namespace warpdex

@@ -27,9 +27,6 @@ class FieldCheck {
       : segment_(&segment), field_(&field), stored_(&stored) {}
 
   void run() {
-    require(stored_->norms.empty() == (field_->type != FieldType::kText), "norms");
-    require(stored_->positions.empty() != field_->positions, "positions");
-    require(stored_->ordinals.empty() != field_->has_column(), "ordinals");
     check_strings(*segment_, stored_->terms, true, "terms");
     parallel_ranges(stored_->terms.size(), kGrain / 16,
                     [this](size_t first, size_t last) { check_lists(first, last); });
@@ -97,12 +94,25 @@ class FieldCheck {
 
 }  // namespace
 
+void check_shape(const Mapping& mapping, const Segment& segment) {
+  if (segment.field_count() > mapping.fields().size())
+    segment.bytes().fail("it has a field that the mapping lacks");
+  for (FieldId id = 0; id < segment.field_count(); ++id) {
+    const Field& field = mapping.field(id);
+    const SegmentField* stored = segment.field(id);
+    if (stored != nullptr &&
+        (stored->norms.empty() == (field.type == FieldType::kText) ||
+         stored->positions.empty() == field.positions || stored->ordinals.empty() == field.has_column())) {
+      segment.bytes().fail(std::format("field [{}] is not of its type in the mapping", field.name));
+    }
+  }
+}
+
 void check_segment(const Mapping& mapping, const Segment& segment) {
   const std::span<const std::byte> bytes = segment.bytes().unchecked();
   parallel_each(divide_up(bytes.size(), CheckedBytes::kBlockBytes), 64,
                 [&](size_t block) { segment.bytes().verify(&bytes[block * CheckedBytes::kBlockBytes], 1); });
-  if (segment.field_count() > mapping.fields().size())
-    segment.bytes().fail("it has a field that the mapping lacks");
+  check_shape(mapping, segment);
   check_strings(segment, segment.ids(), false, "ids");
   for (FieldId id = 0; id < segment.field_count(); ++id) {
     if (const SegmentField* stored = segment.field(id)) FieldCheck(segment, mapping.field(id), *stored).run();

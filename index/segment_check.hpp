@@ -10,4 +10,7 @@ namespace warpdex {
 // CorruptIndexError that names the file.
 void check_segment(const Mapping& mapping, const Segment& segment);
 
+// Only whether each field has the sections that its type needs, which is quick.
+void check_shape(const Mapping& mapping, const Segment& segment);
+
 }  // namespace warpdex

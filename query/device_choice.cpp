@@ -14,6 +14,7 @@ double gpu_time(double documents, double queries, double k) {
   return (100 + queries * (0.3 + documents * 1e-7)) * (1 + k / 300);
 }
 double gpu_start_time(double documents) { return 500'000 + documents * 0.08; }
+double stream_time(double documents) { return documents * 0.012; }  // 120 bytes each at 10 GB/s.
 
 }  // namespace
 
@@ -34,13 +35,25 @@ bool DeviceChoice::wants_gpu(const Snapshot& snapshot, const BatchSize& size, bo
   if (gain <= 0) return false;
   if (is_started_) return true;
   // Starting once the time lost equals its cost never takes more than twice the best choice.
-  return (whatever_the_start || (microseconds_lost_ += gain) > gpu_start_time(documents)) && gpu_count() > 0;
+  return (whatever_the_start || (microseconds_lost_ += gain) > gpu_start_time(documents)) && has_gpu();
+}
+
+bool DeviceChoice::has_gpu() {
+  std::call_once(has_counted_, [&] { has_gpu_ = gpu_count() > 0; });
+  return has_gpu_;
+}
+
+// Both sides grow with the index, so its size does not matter.
+bool DeviceChoice::repays_streaming(const BatchSize& size) const {
+  constexpr double kDocuments = 1e7;
+  return cpu_time(kDocuments * size.effort, static_cast<double>(size.queries), static_cast<double>(size.k),
+                  static_cast<double>(threads_)) > stream_time(kDocuments);
 }
 
 const GpuProperties& DeviceChoice::enter_gpu() {
   use_gpu(options_.gpu);
   std::call_once(has_properties_, [&] {
-    properties_ = gpu_properties();
+    properties_ = gpu_properties(options_.gpu);
     is_started_ = true;
   });
   return properties_;

@@ -21,6 +21,9 @@ class DeviceChoice {
   // `whatever_the_start` leaves the cost of starting the GPU out of account.
   bool wants_gpu(const Snapshot& snapshot, const BatchSize& size, bool whatever_the_start = false);
 
+  // Whether a batch gains from copying to the GPU the segments that cannot stay there.
+  [[nodiscard]] bool repays_streaming(const BatchSize& size) const;
+
   // Makes the GPU the calling thread's, starting it if need be. Throws DeviceError.
   const GpuProperties& enter_gpu();
 
@@ -29,8 +32,12 @@ class DeviceChoice {
   [[nodiscard]] std::string failure() const;
 
  private:
+  bool has_gpu();
+
   DeviceOptions options_;
   size_t threads_;
+  std::once_flag has_counted_;
+  bool has_gpu_ = false;
   std::once_flag has_properties_;
   GpuProperties properties_;
   std::atomic<bool> is_started_ = false;

@@ -14,7 +14,8 @@ class Passes;
 
 bool needs_expansion(const Query& query);
 
-// In place. All the queries' patterns for a field share one scan of each segment's vocabulary.
+// In place. All the queries' patterns for a field share one scan of each segment's vocabulary, and one
+// limit on the terms that they match. Throws InputError past a limit.
 void expand(Passes& passes, std::span<Query* const> queries);
 
 // The same on the host, for one query.

@@ -14,7 +14,7 @@ class Inspection {
  public:
   Inspection(const Snapshot& snapshot, const Query& query, Row row) : query_(expanded(snapshot, query)) {
     const auto [live, document] = snapshot.locate(row);
-    const Target target = Target::of(snapshot, &live - snapshot.segments().data(), {});
+    const Target target = Target::on_host(snapshot, &live - snapshot.segments().data());
     document_ = document;
     weighted_.assign(snapshot, query_);
     FactorTables factors;

@@ -3,30 +3,16 @@
 #include <algorithm>
 
 namespace warpdex {
-namespace {
 
-// Beside a large segment, one this small is fresh writes: soon merged away, and searched on the host in less
-// time than it would take to upload.
-constexpr uint32_t kFreshDocuments = 16'384;
-constexpr uint32_t kLargeDocuments = 16 * kFreshDocuments;
-
-}  // namespace
-
-void Passes::start(const Snapshot& snapshot, Driver* device, double batch_share, SegmentRange searched) {
+void Passes::start(const Snapshot& snapshot, std::span<const Target> targets, Driver* device,
+                   double batch_share) {
   snapshot_ = &snapshot;
   device_ = device;
   batch_share_ = batch_share;
   clear();
   routes_.clear();
-  const std::span<const LiveSegment> segments = snapshot.segments();
-  const bool has_large = std::ranges::any_of(
-      segments, [](const LiveSegment& live) { return live.segment->documents() >= kLargeDocuments; });
-  for (size_t index = searched.first; index < std::min(searched.end, segments.size()); ++index) {
-    if (segments[index].live_documents() == 0) continue;
-    const bool is_fresh = has_large && segments[index].segment->documents() <= kFreshDocuments;
-    Driver* driver = device == nullptr || is_fresh ? &host_ : device;
-    routes_.push_back({driver, Target::of(snapshot, index, driver->place())});
-  }
+  for (const Target& target : targets)
+    routes_.push_back({target.residence->place().gpu == Place::kHost ? &host_ : device, target});
 }
 
 void Passes::clear() {

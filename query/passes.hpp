@@ -1,4 +1,4 @@
-// Sends queries over every segment of a snapshot, each segment to the driver that suits it, on one thread.
+// Sends queries over the segments of a snapshot, each to the driver of its place, on one thread.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "query/driver.hpp"
-#include "query/segment_range.hpp"
+#include "query/placement.hpp"
 
 namespace warpdex {
 
@@ -25,8 +25,9 @@ class Passes {
 
   explicit Passes(Driver& host) : host_(host) {}
 
-  // Drops whatever was waiting. `device` is null to use only the host.
-  void start(const Snapshot& snapshot, Driver* device, double batch_share = 1, SegmentRange searched = {});
+  // Drops whatever was waiting. `device` may be null if no target is on a GPU.
+  void start(const Snapshot& snapshot, std::span<const Target> targets, Driver* device,
+             double batch_share = 1);
 
   [[nodiscard]] const Snapshot& snapshot() const { return *snapshot_; }
   [[nodiscard]] std::span<const Route> routes() const { return routes_; }

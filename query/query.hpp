@@ -106,4 +106,22 @@ struct Query {
   float boost = 1;  // Finite and not negative.
 };
 
+// Calls visit(query) for each leaf.
+template <class QueryType, class Visit>
+void for_each_leaf(QueryType& query, const Visit& visit) {
+  const auto descend = [&](auto& clauses) {
+    for (auto& clause : clauses) for_each_leaf(clause, visit);
+  };
+  if (auto* boolean = std::get_if<BoolQuery>(&query.node)) {
+    for (auto* clauses : {&boolean->must, &boolean->filter, &boolean->should, &boolean->must_not})
+      descend(*clauses);
+  } else if (auto* best = std::get_if<DisMaxQuery>(&query.node)) {
+    descend(best->clauses);
+  } else if (auto* constant = std::get_if<ConstantScoreQuery>(&query.node)) {
+    descend(constant->filter);
+  } else {
+    visit(query);
+  }
+}
+
 }  // namespace warpdex

@@ -87,12 +87,13 @@ struct Fusion {
 struct SearchRequest {
   Query query;
   uint32_t k = 10;
-  std::vector<SortKey> sort;     // Empty for best score first. Ties go to the earlier row.
-  std::vector<SortValue> after;  // Empty, or a value for each sort key that hits must come strictly after.
-  std::optional<float> minimum_score;
+  std::vector<SortKey> sort = {};  // Empty for best score first. Ties go to the earlier row.
+  std::vector<SortValue> after =
+      {};  // Empty, or a value for each sort key that hits must come strictly after.
+  std::optional<float> minimum_score = {};
   bool track_scores = false;  // Score hits even where `sort` does not need it.
   uint64_t count_up_to = 0;   // Matches are counted exactly up to here; 0 for no count.
-  std::vector<Aggregation> aggregations;
+  std::vector<Aggregation> aggregations = {};
   std::optional<Fusion> fusion = {};
 };
 

@@ -210,7 +210,20 @@ void search_plain(Passes& passes, std::span<const SearchRequest> requests, std::
     unfinished.push_back(&searches.emplace_back(passes, requests[index], results[index]));
     if (Query* query = searches.back().query_to_expand()) to_expand.push_back(query);
   }
-  expand(passes, to_expand);
+  try {
+    expand(passes, to_expand);
+  } catch (const InputError&) {
+    searches.clear();
+    const size_t half = requests.size() / 2;
+    if (half == 0) {
+      results[0].error = std::current_exception();
+      return;
+    }
+    // Halving finds the requests at fault, and bounds the memory of those that are not.
+    search_plain(passes, requests.first(half), results.first(half));
+    search_plain(passes, requests.subspan(half), results.subspan(half));
+    return;
+  }
 
   while (!unfinished.empty()) {
     for (size_t first = 0, next = 0; next < unfinished.size(); first = next) {

@@ -1,9 +1,6 @@
 #include "query/searcher.hpp"
 
-#include <tbb/blocked_range.h>
 #include <tbb/info.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -12,98 +9,147 @@
 #include <warpdex/limits.hpp>
 
 #include "query/batch_search.hpp"
-#include "query/cpu/cpu_driver.hpp"
-#include "query/device_choice.hpp"
 #include "query/expansion.hpp"
-#include "query/gpu/kernel_driver.hpp"
 #include "query/request_search.hpp"
+#include "query/waves.hpp"
+#include "query/workers.hpp"
 
 namespace warpdex {
 namespace {
 
-// A batch is cut into chunks, each of which one thread plans, launches and reads back on its own stream. That
-// alone overlaps the host's work with the GPU's. Chosen with bench/search.
-constexpr size_t kLeastGpuChunk = 32;
-constexpr size_t kMostGpuChunk = 2048;
-constexpr size_t kMostCpuChunk = 16;
-constexpr size_t kChunksPerThread = 4;
+// When the GPU is full, its memory is arranged anew and the batch runs again, up to this many times in all.
+constexpr int kAttempts = 3;
 
-struct Worker {
-  std::unique_ptr<Driver> cpu = make_cpu_driver();
-  std::unique_ptr<Driver> gpu;
-  Passes passes{*cpu};
+// Streaming keeps this many weighed queries at a time, at about 1 kB each.
+constexpr size_t kMostStreamedQueries = size_t{1} << 18;
+
+// Gathers what the chunks of a QueryBatch have to tell.
+class BatchLedger {
+ public:
+  explicit BatchLedger(const QueryBatch& batch) : batch_(batch) {}
+
+  // `step` takes a chunk and its failures. A query is done after `turns` calls that count.
+  template <class Step>
+  Workers::Work recording(Step step, size_t turns) {
+    return [this, step, turns](Passes& passes, size_t begin, size_t end) {
+      Failures own;
+      step(passes, begin, end, own);
+      if (batch_.on_progress && turns > 0)
+        batch_.on_progress(std::min((steps_ += end - begin) / turns, batch_.texts.size()));
+      const std::scoped_lock lock(mutex_);
+      failures_.insert(failures_.end(), own.begin(), own.end());
+    };
+  }
+
+  Failures finish() {
+    // A chunk that ran again has reported twice.
+    std::ranges::sort(failures_, {}, &BatchReport::Failure::query);
+    failures_.erase(std::ranges::unique(failures_, {}, &BatchReport::Failure::query).begin(),
+                    failures_.end());
+    return std::move(failures_);
+  }
+
+ private:
+  const QueryBatch& batch_;
+  std::atomic<size_t> steps_ = 0;
+  std::mutex mutex_;
+  Failures failures_;
 };
+
+std::vector<FieldId> fields_with_lists(const Mapping& mapping) {
+  std::vector<FieldId> fields;
+  for (FieldId field = 0; field < mapping.fields().size(); ++field) {
+    if (!mapping.field(field).has_column()) fields.push_back(field);
+  }
+  return fields;
+}
 
 }  // namespace
 
 struct Searcher::State {
-  State(const DeviceOptions& options, SegmentRange range)
-      : threads(options.threads > 0 ? options.threads : tbb::info::default_concurrency()),
-        gpu_place{options.gpu, options.gpu_memory},
-        arena(static_cast<int>(threads)),
-        choice(options, threads),
+  State(const DeviceOptions& options, size_t threads, SegmentRange range)
+      : choice(options, threads),
+        room({options.gpu, options.gpu_memory}),
+        workers(threads, choice, room.place()),
         searched(range) {}
 
-  void run_on(bool on_gpu, const Snapshot& snapshot, size_t queries,
-              const std::function<void(Passes&, size_t, size_t)>& work) {
-    const size_t even = queries / (on_gpu ? threads : threads * kChunksPerThread);
-    const size_t chunk =
-        on_gpu ? std::clamp(even, kLeastGpuChunk, kMostGpuChunk) : std::clamp<size_t>(even, 1, kMostCpuChunk);
-    const size_t chunks = std::max<size_t>(queries / chunk, 1);
-    const auto run_chunk = [&](size_t index) {
-      std::unique_ptr<Worker> worker = take_worker(on_gpu);
-      worker->passes.start(snapshot, on_gpu ? worker->gpu.get() : nullptr,
-                           1 / static_cast<double>(std::min(chunks, threads)), searched);
-      work(worker->passes, queries * index / chunks, queries * (index + 1) / chunks);
-      const std::scoped_lock lock(mutex);
-      idle.push_back(std::move(worker));  // One that threw is dropped instead.
+  // What `attempt` returns, or nothing if the GPU has failed and the CPU is to take over.
+  std::optional<Device> try_gpu(const Snapshot& snapshot, const std::function<Device()>& attempt) {
+    try {
+      choice.enter_gpu();
+      for (int number = 1;; ++number) {
+        try {
+          return attempt();
+        } catch (const GpuFullError&) {
+          if (number == kAttempts) throw;
+          room.note_full(snapshot);
+        }
+      }
+    } catch (const DeviceError& error) {
+      if (!choice.falls_back(error.what())) throw;
+    }
+    return std::nullopt;
+  }
+
+  Device run(const Snapshot& snapshot, const Placement& placement, size_t queries,
+             const Workers::Work& work) {
+    const bool is_partial = !placement.left_out.empty();
+    workers.run(snapshot, placement.targets, queries, work, is_partial);
+    return is_partial && placement.targets.on_gpu.empty() ? Device::kCpu : Device::kGpu;
+  }
+
+  // `stream` may be empty. It is for a batch that is large enough, if the GPU cannot hold the snapshot.
+  Device run(const Snapshot& snapshot, const BatchSize& size, const Workers::Work& work,
+             const std::function<void(const Waves&)>& stream) {
+    const auto attempt = [&] {
+      if (const Placement placement = room.arrange(snapshot, searched);
+          placement.left_out.empty() || !stream || !choice.repays_streaming(size)) {
+        return run(snapshot, placement, size.queries, work);
+      }
+      const GpuRoom::Turn turn;
+      std::optional<Waves> waves;
+      Placement placement = room.arrange(snapshot, searched, GpuRoom::Batch::kLarge);
+      workers.execute([&] { waves.emplace(snapshot, placement, room); });
+      if (!waves->streams()) return run(snapshot, placement, size.queries, work);
+      stream(*waves);
+      return Device::kGpu;
     };
-    if (chunks == 1) {
-      run_chunk(0);
-    } else {
-      arena.execute([&] { tbb::parallel_for(size_t{0}, chunks, run_chunk, tbb::simple_partitioner()); });
+    if (choice.wants_gpu(snapshot, size)) {
+      if (const std::optional<Device> device = try_gpu(snapshot, std::cref(attempt))) return *device;
+    }
+    workers.run(snapshot, Targets::on_host(snapshot, searched), size.queries, work);
+    return Device::kCpu;
+  }
+
+  void stream(const Waves& waves, const QueryBatch& batch, const HitMatrix& hits, BatchLedger& ledger) {
+    const Snapshot& snapshot = waves.snapshot();
+    const std::vector<FieldId> fields = batch.tree ? fields_with_lists(snapshot.mapping())
+                                                   : std::vector(batch.fields.begin(), batch.fields.end());
+    for (size_t first = 0; first < batch.texts.size(); first += kMostStreamedQueries) {
+      const size_t count = std::min(kMostStreamedQueries, batch.texts.size() - first);
+      BatchInTurns turns(batch, first, count, hits);
+      workers.run(snapshot, {}, count, ledger.recording(std::bind_front(&BatchInTurns::weigh, &turns), 0));
+      waves.for_each(fields, [&](const Targets& targets) {
+        workers.run(snapshot, targets, count,
+                    ledger.recording(std::bind_front(&BatchInTurns::search, &turns), waves.size()));
+      });
     }
   }
 
-  std::unique_ptr<Worker> take_worker(bool on_gpu) {
-    std::unique_ptr<Worker> worker;
-    if (const std::scoped_lock lock(mutex); !idle.empty()) {
-      worker = std::move(idle.back());
-      idle.pop_back();
-    }
-    if (!worker) worker = std::make_unique<Worker>();
-    if (on_gpu) {
-      const GpuProperties& gpu = choice.enter_gpu();
-      if (!worker->gpu) worker->gpu = make_kernel_driver(make_cuda_runner(gpu_place, gpu));
-    }
-    return worker;
-  }
-
-  size_t threads;
-  Place gpu_place;
-  tbb::task_arena arena;
   DeviceChoice choice;
+  GpuRoom room;
+  Workers workers;
   SegmentRange searched;
-  std::mutex mutex;
-  std::vector<std::unique_ptr<Worker>> idle;
 };
 
 Searcher::Searcher(const DeviceOptions& options, SegmentRange searched)
-    : state_(std::make_unique<State>(options, searched)) {}
+    : state_(std::make_unique<State>(
+          options, options.threads > 0 ? options.threads : tbb::info::default_concurrency(), searched)) {}
 Searcher::~Searcher() = default;
 
 Device Searcher::run(const Snapshot& snapshot, const BatchSize& size,
                      const std::function<void(Passes&, size_t, size_t)>& work) {
-  if (state_->choice.wants_gpu(snapshot, size)) {
-    try {
-      state_->run_on(true, snapshot, size.queries, work);
-      return Device::kGpu;
-    } catch (const DeviceError& error) {
-      if (!state_->choice.falls_back(error.what())) throw;
-    }
-  }
-  state_->run_on(false, snapshot, size.queries, work);
-  return Device::kCpu;
+  return state_->run(snapshot, size, work, nullptr);
 }
 
 BatchReport Searcher::search(const Snapshot& snapshot, const QueryBatch& batch, const HitMatrix& hits) {
@@ -114,23 +160,14 @@ BatchReport Searcher::search(const Snapshot& snapshot, const QueryBatch& batch, 
   if (batch.filter != nullptr && needs_expansion(*batch.filter))
     ready.filter = &filter.emplace(expanded(snapshot, *batch.filter));
 
-  BatchReport report;
-  std::mutex mutex;
-  std::atomic<size_t> done = 0;
-  report.device = run(snapshot, {batch.texts.size(), hits.rows.columns, batch.effort},
-                      [&](Passes& passes, size_t begin, size_t end) {
-                        std::vector<BatchReport::Failure> failures;
-                        search_batch(passes, ready, begin, end, hits, failures);
-                        if (batch.on_progress)
-                          batch.on_progress(std::min<size_t>(done += end - begin, batch.texts.size()));
-                        const std::scoped_lock lock(mutex);
-                        report.failures.insert(report.failures.end(), failures.begin(), failures.end());
-                      });
-  // A chunk that ran on both devices has reported twice.
-  std::ranges::sort(report.failures, {}, &BatchReport::Failure::query);
-  report.failures.erase(std::ranges::unique(report.failures, {}, &BatchReport::Failure::query).begin(),
-                        report.failures.end());
-  return report;
+  BatchLedger ledger(ready);
+  const auto search_chunk = [&](Passes& passes, size_t begin, size_t end, Failures& failures) {
+    search_batch(passes, ready, begin, end, hits, failures);
+  };
+  const auto stream = [&](const Waves& waves) { state_->stream(waves, ready, hits, ledger); };
+  const Device device = state_->run(snapshot, {batch.texts.size(), hits.rows.columns, batch.effort},
+                                    ledger.recording(search_chunk, 1), std::cref(stream));
+  return {.device = device, .failures = ledger.finish()};
 }
 
 std::vector<SearchResult> Searcher::search(const Snapshot& snapshot,
@@ -149,7 +186,7 @@ std::vector<SearchResult> Searcher::search(const Snapshot& snapshot,
 void prepare_lists_on_host(const Snapshot& snapshot) {
   for (const LiveSegment& live : snapshot.segments()) {
     for (const FieldId field : snapshot.mapping().text_fields()) {
-      if (live.segment->field(field) != nullptr) Residence::of(*live.segment, {}).warm_up(field);
+      if (live.segment->field(field) != nullptr) Residence::on_host(*live.segment).warm_up(field);
     }
   }
 }
@@ -157,23 +194,24 @@ void prepare_lists_on_host(const Snapshot& snapshot) {
 void Searcher::warm_up(const Snapshot& snapshot) {
   constexpr size_t kBusyBatch = 64;
   constexpr size_t kUsualK = 10;
+  State& state = *state_;
   const auto ready = [&](Passes& passes, size_t /*begin*/, size_t /*end*/) {
-    for (const Passes::Route& route : passes.routes()) {
-      for (FieldId field = 0; field < route.target.segment().field_count(); ++field) {
-        if (route.target.segment().field(field) != nullptr && !snapshot.mapping().field(field).has_column())
-          route.target.residence->warm_up(field);
+    for (const FieldId field : fields_with_lists(snapshot.mapping())) {
+      for (const Passes::Route& route : passes.routes()) {
+        if (route.target.segment().field(field) != nullptr) route.target.residence->warm_up(field);
       }
     }
   };
-  state_->arena.execute([&] {
-    try {
-      state_->run_on(state_->choice.wants_gpu(snapshot, {kBusyBatch, kUsualK}, true), snapshot, 1, ready);
-    } catch (const DeviceError& error) {
-      if (!state_->choice.falls_back(error.what())) throw;
-    }
+  const auto on_gpu = [&] {
+    return state.run(snapshot, state.room.arrange(snapshot, state.searched), 1, ready);
+  };
+  state.workers.execute([&] {
+    if (!state.choice.wants_gpu(snapshot, {kBusyBatch, kUsualK}, true) || !state.try_gpu(snapshot, on_gpu))
+      state.workers.run(snapshot, Targets::on_host(snapshot, state.searched), 1, ready);
   });
 }
 
 std::string Searcher::gpu_failure() const { return state_->choice.failure(); }
+bool Searcher::lacks_gpu_memory() const { return state_->room.is_short(); }
 
 }  // namespace warpdex

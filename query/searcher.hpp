@@ -68,7 +68,8 @@ class Searcher {
   Searcher(const Searcher&) = delete;
   Searcher& operator=(const Searcher&) = delete;
 
-  // The fast path: no allocation for each query. k is the number of columns in `hits`.
+  // The fast path: no allocation for each query. k is the number of columns in `hits`. Only this path
+  // streams segments through the GPU; the others search on the host those that it cannot hold.
   BatchReport search(const Snapshot& snapshot, const QueryBatch& batch, const HitMatrix& hits);
 
   std::vector<SearchResult> search(const Snapshot& snapshot, std::span<const SearchRequest> requests);
@@ -84,6 +85,9 @@ class Searcher {
 
   // Why kAuto stopped using the GPU, or the empty string.
   [[nodiscard]] std::string gpu_failure() const;
+
+  // Whether part of an index is kept off the GPU because too little of its memory is free.
+  [[nodiscard]] bool lacks_gpu_memory() const;
 
  private:
   struct State;

@@ -95,3 +95,17 @@ configure() {
   cmake --fresh --log-level=WARNING -S . -B "$folder" -G Ninja \
     -DCMAKE_CUDA_ARCHITECTURES="$(gpu_architectures)" "$@" >&2
 }
+
+# configure_sanitized FOLDER SANITIZERS COMPILER_FLAGS [CMAKE_OPTION...]
+configure_sanitized() {
+  configure "$1" -DWARPDEX_SANITIZE="$2" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="$3" \
+    -DCMAKE_CUDA_ARCHITECTURES=75-virtual -DCMAKE_CUDA_FLAGS_DEBUG= "${@:4}"
+}
+
+# Prints the options with which clang finds the C and C++ libraries of environment.yml.
+clang_options() {
+  local gcc
+  gcc=$(dirname "$(.env/bin/x86_64-conda-linux-gnu-g++ -print-libgcc-file-name)")
+  echo "--gcc-install-dir=$gcc --sysroot=$PWD/.env/x86_64-conda-linux-gnu/sysroot -isystem$PWD/.env/include" \
+    -Wno-unknown-warning-option
+}

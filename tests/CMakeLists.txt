@@ -9,6 +9,14 @@ set_target_properties(warpdex_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 add_dependencies(warpdex_tests warpdex_cli) # Tests run the program.
 target_compile_definitions(warpdex_tests PRIVATE WARPDEX_CMAKE_MANUAL="${CMAKE_ROOT}/Help")
 
+if(WARPDEX_SANITIZE MATCHES fuzzer)
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*_targets.cpp)
+  add_executable(warpdex_fuzzer fuzz/libfuzzer.cpp support/corpus.cpp ${fuzz_sources})
+  target_link_libraries(warpdex_fuzzer PRIVATE warpdex_http warpdex warpdex_internal)
+  target_link_options(warpdex_fuzzer PRIVATE -fsanitize=fuzzer)
+  set_target_properties(warpdex_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
 include(Catch)
 catch_discover_tests(warpdex_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
 

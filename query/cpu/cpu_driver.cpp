@@ -64,6 +64,7 @@ class CpuDriver final : public Driver {
     constexpr uint32_t kTermsAtOnce = TraversalScratch::kWindow;  // They stay in cache for all the patterns.
     for (uint32_t first = 0; first < batch.vocabulary.size(); first += kTermsAtOnce) {
       for (uint32_t index = 0; index < batch.patterns.size(); ++index) {
+        if (batch.matches.size() > batch.most_matches) throw TooManyExpansions();
         const Pattern& pattern = batch.patterns[index];
         const uint32_t begin = std::max(first, pattern.lower);
         const uint32_t end = std::min(first + kTermsAtOnce, pattern.upper);
@@ -84,6 +85,7 @@ class CpuDriver final : public Driver {
         }
       }
     }
+    if (batch.matches.size() > batch.most_matches) throw TooManyExpansions();
   }
 
  private:

@@ -14,24 +14,6 @@ namespace {
 // With fewer comparisons to make, the host is done before a kernel would be.
 constexpr uint64_t kLeastDeviceScan = 100'000;
 
-// Calls visit(query) for each leaf.
-template <class QueryType, class Visit>
-void for_each_leaf(QueryType& query, const Visit& visit) {
-  const auto descend = [&](auto& clauses) {
-    for (auto& clause : clauses) for_each_leaf(clause, visit);
-  };
-  if (auto* boolean = std::get_if<BoolQuery>(&query.node)) {
-    for (auto* clauses : {&boolean->must, &boolean->filter, &boolean->should, &boolean->must_not})
-      descend(*clauses);
-  } else if (auto* best = std::get_if<DisMaxQuery>(&query.node)) {
-    descend(best->clauses);
-  } else if (auto* constant = std::get_if<ConstantScoreQuery>(&query.node)) {
-    descend(constant->filter);
-  } else {
-    visit(query);
-  }
-}
-
 std::optional<FieldId> scanned_field(const Query& leaf) {
   if (const auto* fuzzy = std::get_if<FuzzyQuery>(&leaf.node)) return fuzzy->field;
   if (const auto* wildcard = std::get_if<WildcardQuery>(&leaf.node)) return wildcard->field;
@@ -91,14 +73,19 @@ struct Expansion {
   float boost = 0;
 };
 
-// For each leaf, its terms that have live documents: once for every segment that has them.
-std::vector<std::vector<Expansion>> scan_field(Passes& passes, FieldId field,
-                                               std::span<Query* const> leaves) {
+// For each leaf, its terms that have live documents: once for every segment that has them. They are taken off
+// `allowance`.
+std::vector<std::vector<Expansion>> scan_field(Passes& passes, FieldId field, std::span<Query* const> leaves,
+                                               size_t& allowance) {
   std::vector<Scanned> patterns;
   ScanBatch batch;
   for (const Query* leaf : leaves) {
     const auto* fuzzy = std::get_if<FuzzyQuery>(&leaf->node);
     patterns.push_back(fuzzy != nullptr ? scanned(*fuzzy) : scanned(std::get<WildcardQuery>(leaf->node)));
+    if (patterns.back().text.size() > limits::kPatternBytes) {
+      throw InputError("a wildcard or fuzzy term is longer than the limit of " +
+                       std::to_string(limits::kPatternBytes) + " bytes");
+    }
     batch.patterns.push_back(patterns.back().pattern);
     batch.texts.push_back(patterns.back().text);
   }
@@ -113,12 +100,16 @@ std::vector<std::vector<Expansion>> scan_field(Passes& passes, FieldId field,
       comparisons += pattern.upper - pattern.lower;
     }
     if (comparisons == 0) continue;
-    Driver& driver = comparisons >= kLeastDeviceScan ? *route.driver : passes.host_driver();
-    const Residence& residence = Residence::of(route.target.segment(), driver.place());
+    const bool is_small = comparisons < kLeastDeviceScan;
+    Driver& driver = is_small ? passes.host_driver() : *route.driver;
+    const Residence& residence =
+        is_small ? Residence::on_host(route.target.segment()) : *route.target.residence;
     batch.vocabulary = residence.vocabulary(field);
     batch.signatures = residence.signatures(field);
     batch.matches.clear();
+    batch.most_matches = allowance;
     driver.scan(batch);
+    allowance -= batch.matches.size();
     for (const PatternMatch& match : batch.matches) {
       const uint32_t frequency = live_frequency(*route.target.live, field, match.ordinal);
       if (frequency > 0)
@@ -199,13 +190,19 @@ bool needs_expansion(const Query& query) {
 void expand(Passes& passes, std::span<Query* const> queries) {
   std::map<FieldId, std::vector<Query*>> leaves_by_field;
   for (Query* query : queries) {
+    size_t patterns = 0;
     for_each_leaf(*query, [&](Query& leaf) {
+      if (scanned_field(leaf) && ++patterns > limits::kPatterns) {
+        throw InputError("the query has more wildcards and fuzzy terms than the limit of " +
+                         std::to_string(limits::kPatterns));
+      }
       if (const std::optional<FieldId> field = scanned_field(leaf)) leaves_by_field[*field].push_back(&leaf);
       if (ends_in_prefix(leaf)) expand_phrase(passes.snapshot(), leaf);
     });
   }
+  size_t allowance = limits::kExpandedTerms;
   for (const auto& [field, leaves] : leaves_by_field) {
-    std::vector<std::vector<Expansion>> found = scan_field(passes, field, leaves);
+    std::vector<std::vector<Expansion>> found = scan_field(passes, field, leaves, allowance);
     for (size_t index = 0; index < leaves.size(); ++index) {
       if (const auto* fuzzy = std::get_if<FuzzyQuery>(&leaves[index]->node)) {
         leaves[index]->node = blend(*fuzzy, found[index], passes.routes().size());
@@ -224,7 +221,7 @@ Query expanded(const Snapshot& snapshot, Query query) {
   if (!needs_expansion(query)) return query;
   const std::unique_ptr<Driver> driver = make_cpu_driver();
   Passes passes(*driver);
-  passes.start(snapshot, nullptr);
+  passes.start(snapshot, Targets::on_host(snapshot).list, nullptr);
   expand(passes, std::array{&query});
   return query;
 }

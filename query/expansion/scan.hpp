@@ -1,7 +1,10 @@
 // Fuzzy and wildcard patterns, matched against every term of a vocabulary on either device.
 #pragma once
 
+#include <string>
 #include <vector>
+#include <warpdex/errors.hpp>
+#include <warpdex/limits.hpp>
 
 #include "codecs/block.hpp"
 #include "device/string_batch.hpp"
@@ -76,14 +79,21 @@ struct PatternMatch {
   uint32_t edits;
 };
 
+struct TooManyExpansions : InputError {
+  TooManyExpansions()
+      : InputError("the query's wildcards and fuzzy terms match more terms than the limit of " +
+                   std::to_string(limits::kExpandedTerms)) {}
+};
+
 struct ScanBatch {
   // In the memory of the device that scans.
   StringBatchView vocabulary;
   const uint64_t* signatures = nullptr;
 
   std::vector<Pattern> patterns;
-  StringBatch texts;                  // For each pattern.
-  std::vector<PatternMatch> matches;  // The result, in any order.
+  StringBatch texts;                             // For each pattern.
+  size_t most_matches = limits::kExpandedTerms;  // With more, the scan throws TooManyExpansions.
+  std::vector<PatternMatch> matches;             // The result, in any order.
 };
 
 }  // namespace warpdex

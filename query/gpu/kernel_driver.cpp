@@ -4,6 +4,9 @@
 #include <bit>
 #include <cstring>
 
+#include "device/buffer.hpp"
+#include "query/gpu/kernels.hpp"
+
 namespace warpdex {
 namespace {
 
@@ -19,6 +22,7 @@ constexpr uint32_t kMostParts = 1024;
 constexpr size_t kFullTransferBytes = size_t{8} << 20;
 constexpr size_t kFullSetBytes = size_t{128} << 20;
 constexpr size_t kMostSpilledBytes = size_t{128} << 20;
+constexpr size_t kLeastBlockBytes = size_t{2} << 20;  // Growing pinned memory stalls the whole GPU.
 
 KernelKind kernel_for(const Plan& plan) {
   const bool sweeps = plan.strategy == Strategy::kSweep;
@@ -51,8 +55,8 @@ T* at(std::byte* block, size_t offset) {
 
 class KernelDriver final : public Driver {
  public:
-  KernelDriver(std::unique_ptr<KernelRunner> runner, std::optional<Strategy> preferred)
-      : Driver(runner->place(), preferred), runner_(std::move(runner)) {
+  KernelDriver(Place place, const GpuProperties& gpu, std::optional<Strategy> preferred)
+      : Driver(place, preferred), gpu_(gpu) {
     KernelDriver::clear();
   }
 
@@ -100,8 +104,8 @@ class KernelDriver final : public Driver {
     if (plans_.empty()) return;
     cut_into_tasks(batch_share);
     const SearchArguments arguments = upload();
-    runner_->zero(arguments.counters, counters_ * sizeof(uint64_t));
-    if (fill_.chain.blocks > 0) runner_->launch(fill_);
+    stream_.zero(arguments.counters, counters_ * sizeof(uint64_t));
+    if (fill_.chain.blocks > 0) kernels().fill(fill_, gpu_, stream_);
     const Task* tasks = arguments.tasks;
     for (uint32_t kind = 0; kind < kKernelKinds; ++kind) {
       const KernelWork& work = work_[kind];
@@ -112,11 +116,11 @@ class KernelDriver final : public Driver {
       launch.arguments.tasks = std::exchange(tasks, tasks + work.tasks.size());
       launch.arguments.key_capacity = work.key_capacity;
       if (!work.spills()) launch.arguments.spilled_keys = nullptr;
-      runner_->launch(launch);
+      kernels().search(launch, gpu_, stream_);
     }
-    runner_->copy(host_hits_, arguments.hits);
-    runner_->copy(host_counters_, arguments.counters, counters_ * sizeof(uint64_t));
-    runner_->wait();
+    copy_2d(host_hits_, arguments.hits, stream_);
+    stream_.copy(host_counters_, arguments.counters, counters_ * sizeof(uint64_t));
+    stream_.synchronize();
   }
 
   [[nodiscard]] std::span<const uint64_t> result(Ticket ticket) const override {
@@ -159,6 +163,10 @@ class KernelDriver final : public Driver {
 
   static uint32_t words_of(const Goal& goal) { return goal.size * key_words(goal.kind); }
 
+  // One block of each, reused; asking again loses its contents.
+  std::byte* host_memory(size_t bytes) { return host_.reserve(std::max(bytes, kLeastBlockBytes)); }
+  std::byte* device_memory(size_t bytes) { return device_.reserve(std::max(bytes, kLeastBlockBytes)); }
+
   // Dear plans go first, and in parts, so that the batch does not end on one of them.
   void cut_into_tasks(double batch_share) {
     uint64_t total_cost = 0;
@@ -168,7 +176,7 @@ class KernelDriver final : public Driver {
       order_.emplace_back(each.plan.cost, static_cast<uint32_t>(order_.size()));
     }
     std::ranges::sort(order_, std::greater());
-    const double wanted_tasks = kTasksPerMultiprocessor * runner_->multiprocessors() * batch_share;
+    const double wanted_tasks = kTasksPerMultiprocessor * gpu_.multiprocessors * batch_share;
     const uint64_t task_cost =
         std::max(kLeastTaskCost, static_cast<uint64_t>(static_cast<double>(total_cost) / wanted_tasks));
 
@@ -182,7 +190,7 @@ class KernelDriver final : public Driver {
       uint32_t most_parts = kMostParts;
       if (plan.goal.kind != GoalKind::kTally) {
         // Each part of a tiled plan starts by scoring many documents, so they should all run at once.
-        if (plan.strategy == Strategy::kTiles) most_parts = kTiledBlocks * runner_->multiprocessors();
+        if (plan.strategy == Strategy::kTiles) most_parts = kTiledBlocks * gpu_.multiprocessors;
         most_parts = std::clamp(kMostMergedKeys / plan.goal.size, 2U, most_parts);
         work.key_capacity = std::max(work.key_capacity, crowded_size(plan.goal.size) + kMostThreads);
         work.key_words = key_words(plan.goal.kind);
@@ -231,14 +239,14 @@ class KernelDriver final : public Driver {
     }
     const size_t hits = layout.add<uint64_t>(size_t{hit_rows_} * hit_columns_);
     const size_t counters = layout.add<uint64_t>(counters_);
-    std::byte* host = runner_->host_memory(layout.size());
+    std::byte* host = host_memory(layout.size());
     const size_t sets = layout.add<uint32_t>(set_words_);
     const size_t partials = layout.add<uint64_t>(partial_words);
     const size_t spilled = layout.add<std::byte>(spilled_bytes);
-    std::byte* device = runner_->device_memory(layout.size());
+    std::byte* device = device_memory(layout.size());
 
     for (const auto& [offset, bytes] : inputs_) std::ranges::copy(bytes, host + offset);
-    runner_->copy(device, host, hits);
+    stream_.copy(device, host, hits);
     host_hits_ = {at<uint64_t>(host, hits), hit_rows_, hit_columns_};
     host_counters_ = at<uint64_t>(host, counters);
 
@@ -270,7 +278,10 @@ class KernelDriver final : public Driver {
     return arguments;
   }
 
-  std::unique_ptr<KernelRunner> runner_;
+  GpuProperties gpu_;
+  PinnedBuffer<std::byte> host_;
+  DeviceBuffer<std::byte> device_;
+  Stream stream_;  // After the blocks, so that it waits for any work that an error left before they go.
 
   // The batch.
   std::array<Ellpack<Clause>, kWidthClasses> clauses_;
@@ -301,19 +312,19 @@ void KernelDriver::scan(ScanBatch& batch) {
   constexpr uint64_t kUsualMatches = 4096;
   const uint32_t begin = std::ranges::min(batch.patterns, {}, &Pattern::lower).lower;
   const uint32_t end = std::ranges::max(batch.patterns, {}, &Pattern::upper).upper;
-  const StringBatchView texts = runner_->upload(batch.texts);
-  for (uint64_t capacity = kUsualMatches * batch.patterns.size();;) {
+  const StringBatchView texts = batch.texts.device_view(stream_);
+  for (uint64_t capacity = std::min(kUsualMatches * batch.patterns.size(), batch.most_matches);;) {
     Layout layout;
     const size_t claimed = layout.add<uint32_t>(1);
     const size_t found = layout.add<uint64_t>(1);
     const size_t patterns = layout.add<Pattern>(batch.patterns.size());
-    std::byte* host = runner_->host_memory(layout.size());
+    std::byte* host = host_memory(layout.size());
     const size_t matches = layout.add<PatternMatch>(capacity);
-    std::byte* device = runner_->device_memory(layout.size());
+    std::byte* device = device_memory(layout.size());
     std::memset(host, 0, patterns);
     std::ranges::copy(std::as_bytes(std::span(batch.patterns)), host + patterns);
-    runner_->copy(device, host, matches);
-    runner_->launch(
+    stream_.copy(device, host, matches);
+    kernels().scan(
         ScanArguments{.chain = {at<uint32_t>(device, claimed), divide_up(end - begin, kScannedTerms)},
                       .begin = begin,
                       .end = end,
@@ -323,14 +334,16 @@ void KernelDriver::scan(ScanBatch& batch) {
                       .texts = texts,
                       .found = at<uint64_t>(device, found),
                       .matches = at<PatternMatch>(device, matches),
-                      .capacity = capacity});
-    runner_->copy(host + found, device + found, sizeof(uint64_t));
-    runner_->wait();
+                      .capacity = capacity},
+        gpu_, stream_);
+    stream_.copy(host + found, device + found, sizeof(uint64_t));
+    stream_.synchronize();
     const uint64_t count = *at<uint64_t>(host, found);
+    if (count > batch.most_matches) throw TooManyExpansions();
     if (count <= std::exchange(capacity, count)) {
       batch.matches.resize(count);
-      runner_->copy(batch.matches.data(), device + matches, count * sizeof(PatternMatch));
-      runner_->wait();
+      stream_.copy(batch.matches.data(), device + matches, count * sizeof(PatternMatch));
+      stream_.synchronize();
       return;
     }
   }
@@ -338,9 +351,9 @@ void KernelDriver::scan(ScanBatch& batch) {
 
 }  // namespace
 
-std::unique_ptr<Driver> make_kernel_driver(std::unique_ptr<KernelRunner> runner,
+std::unique_ptr<Driver> make_kernel_driver(Place place, const GpuProperties& gpu,
                                            std::optional<Strategy> preferred) {
-  return std::make_unique<KernelDriver>(std::move(runner), preferred);
+  return std::make_unique<KernelDriver>(place, gpu, preferred);
 }
 
 }  // namespace warpdex

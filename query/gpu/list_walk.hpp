@@ -50,8 +50,8 @@ struct BlockHandle {
 
   [[nodiscard]] WARPDEX_PORTABLE uint32_t owner() const { return shape >> 24; }
   [[nodiscard]] WARPDEX_PORTABLE EncodedBlock documents() const {
-    return {reinterpret_cast<const uint32_t*>(address), shape & 0xFF,
-            shape >> 8 & 0xFF};  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return {reinterpret_cast<const uint32_t*>(address), shape & 0xFF, shape >> 8 & 0xFF};
   }
   [[nodiscard]] WARPDEX_PORTABLE EncodedBlock frequencies() const {
     const EncodedBlock first = documents();

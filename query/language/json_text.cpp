@@ -50,6 +50,8 @@ class TreeBuilder {
   static constexpr size_t kReasonBytes = 300;
 
   json& place() {
+    if (++values_ > limits::kJsonValues)
+      throw ParsingError("JSON has more values than the limit of " + std::to_string(limits::kJsonValues));
     return depth_ > 0 && open_[depth_ - 1]->is_array() ? open_[depth_ - 1]->emplace_back() : *next_;
   }
 
@@ -75,6 +77,7 @@ class TreeBuilder {
 
   std::array<json*, limits::kJsonDepth> open_{};
   size_t depth_ = 0;
+  size_t values_ = 0;
   json* next_;
 };
 

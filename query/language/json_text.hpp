@@ -9,7 +9,7 @@
 namespace warpdex {
 
 // Blank text is an empty object. Throws ParsingError for malformed JSON or a repeated key, and past
-// limits::kJsonDepth.
+// limits::kJsonDepth or limits::kJsonValues.
 nlohmann::json parse_json(std::string_view text);
 
 // In quotes and escaped. A malformed byte becomes U+FFFD.

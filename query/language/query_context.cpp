@@ -20,9 +20,9 @@ void QueryContext::spend(size_t clauses, size_t bytes) {
     throw InputError("the query has more than the limit of " + std::to_string(limits::kQueryClauses) +
                      " terms and clauses");
   }
-  if (bytes_ > limits::kRequestBytes) {
+  if (bytes_ > limits::kQueryBytes) {
     throw InputError("the query's text, counted once for each field, exceeds the limit of " +
-                     std::to_string(limits::kRequestBytes) + " bytes");
+                     std::to_string(limits::kQueryBytes) + " bytes");
   }
 }
 

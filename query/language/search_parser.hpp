@@ -19,8 +19,7 @@ namespace warpdex {
 
 // Throws as parse_query does. A default one, with `request.query` and `request.k` set, is ready to use.
 struct ParsedSearch {
-  SearchRequest request{
-      .query = {}, .sort = {}, .after = {}, .minimum_score = {}, .count_up_to = 10'000, .aggregations = {}};
+  SearchRequest request{.query = {}, .count_up_to = 10'000};
   uint32_t from = 0;                     // `request.k` is from + size.
   std::vector<SortColumn> sort_columns;  // What hits show, so a caller may add keys of its own to `request`.
   bool total_as_integer = false;

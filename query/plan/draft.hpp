@@ -59,9 +59,12 @@ struct Target {
   const Residence* residence = nullptr;
   const uint32_t* deleted = nullptr;
 
-  static Target of(const Snapshot& snapshot, size_t index, Place place) {
+  static Target of(const Snapshot& snapshot, size_t index, const Residence& residence) {
     const LiveSegment& live = snapshot.segments()[index];
-    return {&live, index, &Residence::of(*live.segment, place), Residence::deleted(live, place)};
+    return {&live, index, &residence, Residence::deleted(live, residence.place())};
+  }
+  static Target on_host(const Snapshot& snapshot, size_t index) {
+    return of(snapshot, index, Residence::on_host(*snapshot.segments()[index].segment));
   }
 
   [[nodiscard]] const Segment& segment() const { return *live->segment; }

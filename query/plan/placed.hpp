@@ -2,7 +2,6 @@
 #pragma once
 
 #include <tbb/collaborative_call_once.h>
-#include <warpdex/errors.hpp>
 
 #include <atomic>
 #include <span>
@@ -13,6 +12,7 @@
 
 namespace warpdex {
 
+// What all the indexes of this process hold on GPUs.
 inline std::atomic<size_t> resident_bytes = 0;
 
 // An array that is made once, by however many threads ask for it, and then copied to its place.
@@ -22,7 +22,7 @@ class Placed {
   Placed() = default;
   Placed(const Placed&) = delete;
   Placed& operator=(const Placed&) = delete;
-  ~Placed() { resident_bytes -= copy_.capacity() * sizeof(T); }
+  ~Placed() { resident_bytes -= gpu_bytes_; }
 
   template <class Make>
   const T* get(Place place, Make make) {
@@ -34,21 +34,28 @@ class Placed {
     return placed_;
   }
 
+  [[nodiscard]] size_t gpu_bytes() const { return gpu_bytes_; }
+
   // After get(): where an address in the host's array is in this one.
   const T* translate(const T* address) const { return placed_ + (address - host_); }
 
  private:
   const T* upload(std::span<const T> values, Place place) {
-    if (place.memory_limit != 0 && resident_bytes + values.size_bytes() > place.memory_limit) {
-      throw DeviceError("the index needs more GPU memory than the " + std::to_string(place.memory_limit) +
-                        " bytes that it may use");
+    try {
+      if ((resident_bytes += values.size_bytes()) > place.memory_limit && place.memory_limit != 0) {
+        throw GpuFullError("the search needs more GPU memory than the " + std::to_string(place.memory_limit) +
+                           " bytes that it may use");
+      }
+      DeviceBuffer<T> copy;
+      const Stream stream;
+      copy.assign(values, stream);
+      stream.synchronize();
+      copy_ = std::move(copy);
+    } catch (...) {
+      resident_bytes -= values.size_bytes();
+      throw;
     }
-    const Stream stream;
-    DeviceBuffer<T> copy;
-    copy.assign(values, stream);
-    stream.synchronize();
-    copy_ = std::move(copy);
-    resident_bytes += values.size_bytes();
+    gpu_bytes_ = values.size_bytes();
     return copy_.data();
   }
 
@@ -56,6 +63,7 @@ class Placed {
   const T* host_ = nullptr;
   const T* placed_ = nullptr;
   DeviceBuffer<T> copy_;
+  std::atomic<size_t> gpu_bytes_ = 0;
 };
 
 }  // namespace warpdex

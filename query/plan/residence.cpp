@@ -39,11 +39,16 @@ struct Residence::FieldArrays {
   Placed<uint8_t> norms;
   Placed<char> term_bytes;
   Placed<uint64_t> term_offsets, signatures;
+
+  [[nodiscard]] size_t gpu_bytes() const {
+    const auto sum = [](const auto&... arrays) { return (arrays.gpu_bytes() + ...); };
+    return sum(postings, entries, tables, positions, present, ordinals, ordinal_starts, norms, term_bytes,
+               term_offsets, signatures);
+  }
 };
 
-const Residence& Residence::of(const Segment& segment, Place place) {
-  const Residence* host = place.gpu == Place::kHost ? nullptr : &of(segment, {});
-  return segment.attachments().get<Residence>(place.gpu, segment, place, host);
+const Residence& Residence::on_host(const Segment& segment) {
+  return segment.attachments().get<Residence>(Place::kHost, segment, Place());
 }
 
 const uint32_t* Residence::deleted(const LiveSegment& live, Place place) {
@@ -53,14 +58,23 @@ const uint32_t* Residence::deleted(const LiveSegment& live, Place place) {
                                                                       [&] { return deletions.bits(); });
 }
 
-Residence::Residence(const Segment& segment, Place place, const Residence* host)
-    : segment_(segment), place_(place), host_(host), fields_(segment.field_count()) {
+Residence::Residence(const Segment& segment, Place place)
+    : segment_(segment),
+      place_(place),
+      host_(place.gpu == Place::kHost ? nullptr : &on_host(segment)),
+      fields_(segment.field_count()) {
   for (FieldId field = 0; field < fields_.size(); ++field) {
     if (segment.field(field) != nullptr) fields_[field] = std::make_unique<FieldArrays>();
   }
 }
 
 Residence::~Residence() = default;
+
+size_t Residence::gpu_bytes() const {
+  size_t bytes = 0;
+  for (const std::unique_ptr<FieldArrays>& arrays : fields_) bytes += arrays ? arrays->gpu_bytes() : 0;
+  return bytes;
+}
 
 const FieldLists& Residence::lists(FieldId field) const {
   FieldArrays& arrays = *(host_ == nullptr ? this : host_)->fields_[field];

@@ -1,5 +1,5 @@
 // A segment as one device addresses it. Each array is verified, and copied if the device is a GPU, when a
-// query first needs it, and stays until the segment goes.
+// query first needs it, and stays for as long as this does.
 #pragma once
 
 #include <memory>
@@ -17,18 +17,22 @@ struct Place {
   size_t memory_limit = 0;  // On the bytes that all segments hold on GPUs; 0 for none.
 };
 
-// Thread-safe. Throws CorruptIndexError, and DeviceError when the GPU has no room.
+// Thread-safe. Throws CorruptIndexError, and GpuFullError when the GPU has no room.
 class Residence {
  public:
-  static const Residence& of(const Segment& segment, Place place);
+  // It lasts as long as the segment. query/placement.hpp owns those on a GPU.
+  static const Residence& on_host(const Segment& segment);
 
   // The segment's deleted bits, or null.
   static const uint32_t* deleted(const LiveSegment& live, Place place);
 
-  Residence(const Segment& segment, Place place, const Residence* host);
+  Residence(const Segment& segment, Place place);
   ~Residence();
   Residence(const Residence&) = delete;
   Residence& operator=(const Residence&) = delete;
+
+  [[nodiscard]] Place place() const { return place_; }
+  [[nodiscard]] size_t gpu_bytes() const;
 
   // The segment must have the field. Summaries are always in host memory.
   [[nodiscard]] PreparedList list(FieldId field, uint32_t ordinal) const;

@@ -59,6 +59,7 @@ void WeightedQuery::assign(const Snapshot& snapshot, const Query& query, bool sc
 
 void WeightedQuery::assign(const Snapshot& snapshot, std::string_view text, std::span<const FieldId> fields,
                            const Query* filter) {
+  refuse_past(text.size(), limits::kQueryBytes, "bytes");
   open_root(snapshot, filter);
   for (const FieldId field : fields) {
     snapshot.mapping().field(field).search_analyzer.analyze(text, tokens_);
@@ -76,6 +77,14 @@ void WeightedQuery::assign(const Snapshot& snapshot, std::string_view text, std:
     add_addends(0);
   }
   close(0);
+}
+
+void WeightedQuery::assign(const WeightedQuery& other) {
+  snapshot_ = other.snapshot_;
+  segments_ = other.segments_;
+  nodes_ = other.nodes_;
+  ordinals_ = other.ordinals_;
+  frequencies_ = other.frequencies_;
 }
 
 uint32_t WeightedQuery::open(ClauseKind kind, Occur occur, float weight, uint32_t number) {

@@ -44,6 +44,9 @@ class WeightedQuery {
   void assign(const Snapshot& snapshot, std::string_view text, std::span<const FieldId> fields,
               const Query* filter);
 
+  // What `other` has weighed, without its scratch.
+  void assign(const WeightedQuery& other);
+
   // Lets a document that passes the filter be a hit, with the score 0, if it matches nothing else.
   void make_optional() { nodes_[0].number = 0; }
 

@@ -1,6 +1,7 @@
 #include <rocksdb/write_batch.h>
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_exception.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -119,29 +120,57 @@ TEST_CASE_METHOD(BuildSite, "An index of a newer format is refused as such", "[b
   CHECK_THROWS_MATCHES(open_on_cpu(index, true), IndexTooNewError, asks_to_upgrade);
 }
 
-TEST_CASE_METHOD(BuildSite, "A flipped byte in any file of an index is an error or makes no difference",
-                 "[builder]") {
-  build(kSampleDocuments);
-  const std::string sound = describe(open_on_cpu(index));
+TEST_CASE_METHOD(BuildSite,
+                 "Damage to any file of an index is an error that names it, or makes no difference",
+                 "[builder][faults]") {
+  const fs::path sample = folder / "sample";
+  if (GENERATE(true, false)) {
+    write_sample(sample);
+  } else {
+    build(kSampleDocuments);
+    fs::rename(index, sample);
+  }
+  const std::string sound = describe(open_on_cpu(sample));
   size_t errors = 0;
-  for (const auto& entry : fs::recursive_directory_iterator(index)) {
-    const size_t size = entry.is_regular_file() ? entry.file_size() : 0;
-    for (size_t offset = 0; offset < size; offset += size / 40 + 1) {
-      CAPTURE(entry.path(), offset);
-      flip_byte(entry, offset);
-      std::string seen = sound;
+  const auto try_damage = [&](const fs::path& name, const std::function<void(const fs::path&)>& damage) {
+    fs::remove_all(index);
+    fs::copy(sample, index, fs::copy_options::recursive);
+    damage(index / name);
+    const auto is_refused = [&](const std::function<void()>& use) {
       try {
-        seen = describe(open_on_cpu(index));
+        use();
+        return false;
       } catch (const Error& error) {
-        CHECK_THAT(error.what(), ContainsSubstring(entry.path().extension() == ".segment" ? entry.path()
-                                                                                          : index / "store"));
-        ++errors;
+        // A log that has gone leaves no name behind.
+        CHECK_THAT(error.what(), ContainsSubstring(fs::exists(index / name) || name.extension() != ".log"
+                                                       ? name.filename()
+                                                       : name.extension()));
+        return true;
       }
+    };
+    const bool is_found = is_refused([&] { check_index(IndexFolder::open(index, Access::kReadOnly)); });
+    for (const bool writable : {false, true}) {
+      std::string seen = sound;
+      const bool fails = is_refused([&] { seen = describe(open_on_cpu(index, writable)); });
       CHECK(seen == sound);
-      flip_byte(entry, offset);
+      CHECK((is_found || !fails));
+    }
+    errors += is_found ? 1 : 0;
+  };
+
+  const size_t places = std::getenv("WARPDEX_THOROUGH") != nullptr ? 1000 : 12;
+  for (const auto& entry : fs::recursive_directory_iterator(sample)) {
+    if (!entry.is_regular_file()) continue;
+    const fs::path name = entry.path().lexically_relative(sample);
+    CAPTURE(name);
+    try_damage(name, [](const fs::path& file) { fs::remove(file); });
+    for (size_t offset = 0; offset < entry.file_size(); offset += entry.file_size() / places + 1) {
+      CAPTURE(offset);
+      try_damage(name, [&](const fs::path& file) { flip_byte(file, offset); });
+      try_damage(name, [&](const fs::path& file) { fs::resize_file(file, offset); });
     }
   }
-  CHECK(errors > 40);
+  CHECK(errors > 60);
 }
 
 }  // namespace warpdex::testing

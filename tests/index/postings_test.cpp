@@ -93,6 +93,7 @@ TEST_CASE("a damaged list is either refused or safe to read", "[index]") {
 TEST_CASE("a list that threads share out gets a filter that misses no posting", "[index]") {
   constexpr uint32_t kDocuments = 50'000;
   std::vector<std::string> texts;
+  texts.reserve(kDocuments);
   for (uint32_t document = 0; document < kDocuments; ++document)
     texts.emplace_back(std::string_view("x x x ").substr(0, document * 7 % 11 % 4 * 2));
   const warpdex::testing::Corpus corpus("{}", warpdex::testing::numbered_texts(texts));

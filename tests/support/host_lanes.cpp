@@ -54,7 +54,7 @@ struct Block {
   }
 };
 
-Block* block = nullptr;
+thread_local Block* block = nullptr;
 
 void run_fibre() {
   (*block->body)();

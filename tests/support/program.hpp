@@ -24,6 +24,7 @@ class Program {
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
 
+  [[nodiscard]] pid_t id() const { return process_; }
   [[nodiscard]] std::string err_so_far() const;
   [[nodiscard]] bool running() const;
   void signal(int number) const;

@@ -1,0 +1,34 @@
+// Every call that device/runtime.cpp makes to CUDA. Tests replace entries, to inject faults or to stand in
+// for a GPU.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+
+namespace warpdex {
+
+struct CudaCalls {
+  std::function<cudaError_t(int*)> count = cudaGetDeviceCount;
+  std::function<cudaError_t(int)> use = cudaSetDevice;
+  std::function<cudaError_t(int*, cudaDeviceAttr, int)> attribute = cudaDeviceGetAttribute;
+  std::function<cudaError_t(size_t*, size_t*)> measure = cudaMemGetInfo;
+
+  std::function<cudaError_t(cudaStream_t*, unsigned)> create_stream = cudaStreamCreateWithFlags;
+  std::function<cudaError_t(cudaStream_t)> destroy_stream = cudaStreamDestroy;
+  std::function<cudaError_t(cudaStream_t)> synchronize = cudaStreamSynchronize;
+
+  std::function<decltype(cudaMemcpyAsync)> copy = cudaMemcpyAsync;
+  std::function<decltype(cudaMemcpy2DAsync)> copy_pitched = cudaMemcpy2DAsync;
+  std::function<decltype(cudaMemsetAsync)> fill = cudaMemsetAsync;
+
+  std::function<cudaError_t(void**, size_t, cudaStream_t)> allocate = cudaMallocAsync;
+  std::function<cudaError_t(void*, cudaStream_t)> free = cudaFreeAsync;
+  std::function<cudaError_t(void**, size_t)> pin = cudaMallocHost;
+  std::function<cudaError_t(void*)> unpin = cudaFreeHost;
+};
+
+// Change it only while no other thread uses the GPU.
+CudaCalls& cuda_calls();
+
+}  // namespace warpdex
