@@ -28,4 +28,5 @@ target_link_libraries(
             ICU::uc
             TBB::tbb
             hwy::hwy
+            hwy::hwy_contrib
             RocksDB::rocksdb-shared)

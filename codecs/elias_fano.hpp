@@ -108,10 +108,14 @@ struct EliasFano {
     first = pick(first, second, count_ones(first), 64);
     auto word = static_cast<uint32_t>(first);
     word = pick(word, static_cast<uint32_t>(first >> 32), count_ones(word), 32);
-    WARPDEX_UNROLL
-    for (uint32_t width = 16; width > 0; width /= 2) {
+    const auto halve = [&](uint32_t width) {
       word = pick(word, word >> width, count_ones(word & low_mask(width)), width);
-    }
+    };
+    halve(16);
+    halve(8);
+    halve(4);
+    halve(2);
+    halve(1);
     return place;
   }
 };

@@ -1,6 +1,8 @@
 // Where the CPU driver's matches go. See query/scoring/candidate.hpp and query/scoring/ranking.hpp.
 #pragma once
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <cstring>
 #include <span>
@@ -11,6 +13,25 @@
 #include "query/scoring/tally.hpp"
 
 namespace warpdex {
+
+// Moves the greatest `count` to the front, with the least of them last.
+template <class Key>
+void select_best(std::span<Key> keys, size_t count) {
+  if constexpr (std::is_arithmetic_v<Key>) {
+    hwy::VQSelect(keys.data(), keys.size(), count - 1, hwy::SortDescending());
+  } else {
+    std::nth_element(keys.begin(), keys.begin() + (count - 1), keys.end(), std::greater());
+  }
+}
+
+template <class Key>
+void sort_best_first(std::span<Key> keys) {
+  if constexpr (std::is_arithmetic_v<Key>) {
+    hwy::VQSort(keys.data(), keys.size(), hwy::SortDescending());
+  } else {
+    std::sort(keys.begin(), keys.end(), std::greater());
+  }
+}
 
 // Keeps up to half as many again as k, and then selects.
 template <class Order>
@@ -50,14 +71,14 @@ class HostTop {
 
   void tighten() {
     if (keys_.size() < k_) return;
-    std::nth_element(keys_.begin(), keys_.begin() + (k_ - 1), keys_.end(), std::greater());
+    select_best(std::span(keys_), k_);
     keys_.resize(k_);
     threshold_ = std::max(threshold_, keys_.back());
   }
 
   void write(std::span<uint64_t> result) {
     tighten();
-    std::sort(keys_.begin(), keys_.end(), std::greater());
+    sort_best_first(std::span(keys_));
     if (!keys_.empty()) std::memcpy(result.data(), keys_.data(), keys_.size() * sizeof(Key));
   }
 

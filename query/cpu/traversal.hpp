@@ -3,9 +3,11 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 #include <vector>
 
+#include "query/cpu/collectors.hpp"
 #include "query/cpu/union_bits.hpp"
 #include "query/cpu/vector_loops.hpp"
 #include "query/scoring/candidate.hpp"
@@ -27,6 +29,8 @@ struct TraversalScratch {
   std::vector<uint32_t> documents = std::vector<uint32_t>(kWindow + kVectorSlack);
   std::vector<float> bounds = std::vector<float>(kWindow + kVectorSlack);
   std::vector<float> counters = std::vector<float>(kWindow);  // All 0 between windows.
+  std::vector<double> sums;                                   // All -0 between windows.
+  std::vector<uint32_t> in_query_order;
   std::vector<float> highest;
   std::vector<uint32_t> likeliest;
   std::vector<Cursor> cursors;
@@ -41,7 +45,7 @@ class Traversal {
 
   void run() {
     if (plan_->strategy == Strategy::kTiles) {
-      add_windows();
+      plan_->adds_exactly ? add_exactly() : add_windows();
       return;
     }
     for (uint32_t rank = 0; rank < plan_->leads; ++rank) probe(rank);
@@ -71,18 +75,57 @@ class Traversal {
       propose_blocks(lead, plan_.clauses[lead.clause].term.limits, block, std::min(block + run, blocks),
                      need() - lead.later, proposals);
       sieve(steps_.subspan(rank + 1), need(), proposals);
-      consider({proposals.documents, proposals.count}, rank);
+      if (kFlat && steps_.size() <= kMostSettledSteps && steps_.size() + 1 == plan_->clauses) {
+        settle(plan_, rank, need(), proposals);
+        collect_scored(proposals, rank);
+      } else {
+        consider({proposals.documents, proposals.count}, rank);
+      }
     }
     collector_.tighten();
   }
 
-  // Only the steps that a hit cannot do without are added up. The others go through the sieve.
-  void add_windows() {
+  void rewind() {
     scratch_.cursors.resize(std::max(scratch_.cursors.size(), steps_.size()));
     for (uint32_t step = 0; step < steps_.size(); ++step) {
       TraversalScratch::Cursor& cursor = scratch_.cursors[step];
       cursor.next_block = cursor.at = cursor.count = 0;
     }
+  }
+
+  // The same additions in the same order as score() makes, for a window of documents at a time.
+  void add_exactly() {
+    constexpr uint32_t kWindow = TraversalScratch::kWindow / 4;
+    rewind();
+    scratch_.sums.resize(kWindow, -0.0);
+    std::vector<uint32_t>& order = scratch_.in_query_order;
+    order.resize(steps_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](uint32_t step) { return steps_[step].clause; });
+    for (uint32_t begin = 0; begin < plan_->documents; begin += kWindow) {
+      const std::span sums(scratch_.sums.data(), std::min(kWindow, plan_->documents - begin));
+      for (const uint32_t step : order) {
+        for_each_posting(
+            step, begin + kWindow, 0,
+            [sums = sums.data(), begin](uint32_t document, float score) { sums[document - begin] += score; });
+      }
+      Proposals matches = empty_proposals();
+      drain_sums(sums, begin, collector_.cut(), matches);
+      collect_scored(matches, 0);
+    }
+  }
+
+  void collect_scored(const Proposals& scored, uint32_t rank) {
+    for (uint32_t index = 0; index < scored.count; ++index) {
+      const uint32_t document = scored.documents[index];
+      if (is_live(plan_, document) && is_hit(plan_, document, rank, scored.bounds[index], collector_))
+        collector_.collect(document, scored.bounds[index]);
+    }
+  }
+
+  // Only the steps that a hit cannot do without are added up. The others go through the sieve.
+  void add_windows() {
+    rewind();
     size_t essential = steps_.size();
     for (uint32_t begin = 0; begin < plan_->documents && collector_.may_admit_from(begin, plan_->ceiling);
          begin += TraversalScratch::kWindow) {
@@ -101,11 +144,12 @@ class Traversal {
     float* counters = scratch_.counters.data();
     Proposals touched = empty_proposals();
     for (uint32_t step = 0; step < essential; ++step) {
+      const float offset = std::max(steps_[step].flat, std::numeric_limits<float>::min());  // Never 0.
       if (is_dense) {
-        for_each_posting(step, begin + size,
+        for_each_posting(step, begin + size, offset,
                          [&](uint32_t document, float bound) { counters[document - begin] += bound; });
       } else {
-        for_each_posting(step, begin + size, [&](uint32_t document, float bound) {
+        for_each_posting(step, begin + size, offset, [&](uint32_t document, float bound) {
           touched.documents[touched.count] = document;
           touched.count += counters[document - begin] == 0 ? 1 : 0;
           counters[document - begin] += bound;
@@ -126,15 +170,14 @@ class Traversal {
 
   // Moves a step's cursor up to `end`.
   template <class Visit>
-  void for_each_posting(uint32_t step, uint32_t end, Visit visit) {
+  void for_each_posting(uint32_t step, uint32_t end, float offset, Visit visit) {
     TraversalScratch::Cursor& cursor = scratch_.cursors[step];
     for (;;) {
       if (cursor.at == cursor.count) {
         if (cursor.next_block == steps_[step].list.blocks()) return;
         const Clause& clause = plan_.clauses[steps_[step].clause];
         Proposals block{cursor.documents.data(), cursor.bounds.data(), 0};
-        score_block(steps_[step], clause, plan_.pooled<float>(clause.term.factors), cursor.next_block++,
-                    block);
+        score_block(clause, plan_.pooled<float>(clause.term.factors), cursor.next_block++, offset, block);
         cursor.documents[block.count] = ~0U;
         cursor.count = block.count;
         cursor.at = 0;
@@ -151,10 +194,9 @@ class Traversal {
     for (size_t batch = plan_->goal.size; proposals.count > 0; batch *= 2) {
       float least = 0;
       if (batch < proposals.count) {
-        scratch_.highest.resize(batch);
-        std::ranges::partial_sort_copy(std::span(proposals.bounds, proposals.count), scratch_.highest,
-                                       std::greater());
-        least = scratch_.highest.back();
+        scratch_.highest.assign(proposals.bounds, proposals.bounds + proposals.count);
+        select_best(std::span(scratch_.highest), batch);
+        least = scratch_.highest[batch - 1];
       }
       std::vector<uint32_t>& likeliest = scratch_.likeliest;
       likeliest.clear();
@@ -230,7 +272,7 @@ class Traversal {
       const auto some = documents.first(std::min<size_t>(documents.size(), kFetchedAhead));
       documents = documents.subspan(some.size());
       if (steps_.size() <= kMostFetchedSteps && plan_->documents > TraversalScratch::kWindow)
-        fetch_ahead(some, rank);
+        fetch_lists(some, rank);
       for (const uint32_t document : some) {
         const float score = confirm<kFlat>(plan_, document, rank, collector_);
         if (score >= 0) collector_.collect(document, score);
@@ -238,32 +280,18 @@ class Traversal {
     }
   }
 
-  // A look-up is a chain of three cache misses. This takes each link for all the documents at once.
-  void fetch_ahead(std::span<const uint32_t> documents, uint32_t rank) const {
-    struct Lookup {
-      const TermList* list;
-      uint32_t document;
-    };
+  void fetch_lists(std::span<const uint32_t> documents, uint32_t rank) const {
     std::array<Lookup, kFetchedAhead * kMostFetchedSteps> lookups;  // NOLINT(*-member-init)
     size_t count = 0;
     for (const Step& step : steps_.subspan(
              std::min<size_t>(plan_->strategy == Strategy::kTiles ? 0 : rank + 1, steps_.size()))) {
       if (step.list.filter == nullptr) continue;
       for (const uint32_t document : documents) {
-        __builtin_prefetch(step.list.directory_entry(document));
-        lookups[count] = {&step.list, document};
+        lookups[count] = {&step.list, document, 0};
         count += step.list.filter_class(document) != 0 ? 1 : 0;
       }
     }
-    for (const auto& [list, document] : std::span(lookups).first(count)) {
-      __builtin_prefetch(list->words + *list->directory_entry(document) * PostingList::kHeaderWords);
-    }
-    for (const auto& [list, document] : std::span(lookups).first(count)) {
-      const PostingBlock block = list->block(std::min(list->seek_quickly(document), list->blocks() - 1));
-      __builtin_prefetch(block.documents.words);
-      __builtin_prefetch(block.documents.words + 16);
-      __builtin_prefetch(block.frequencies.words);
-    }
+    fetch_ahead(std::span(lookups).first(count));
   }
 
   PlanView plan_;

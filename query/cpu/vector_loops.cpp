@@ -1,9 +1,12 @@
 #include "query/cpu/vector_loops.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "query/expansion/edit_distance.hpp"
+#include "query/scoring/score.hpp"
 
 // Highway compiles this file once for each instruction set that is left, and picks one at run time.
 #ifndef HWY_DISABLED_TARGETS
@@ -114,6 +117,12 @@ HWY_INLINE void keep(Mask kept, Words documents, Floats bounds, Proposals& out) 
   out.count += hn::CompressStore(bounds, kept, kFloats, out.bounds + out.count);
 }
 
+// As bm25(), to the bit.
+HWY_INLINE Floats bm25_of(Floats weight, Words frequencies, Floats factors) {
+  const Floats products = hn::Mul(hn::ConvertTo(kFloats, hn::BitCast(kIndices, frequencies)), factors);
+  return hn::Sub(weight, hn::Div(weight, hn::Add(hn::Set(kFloats, 1), products)));
+}
+
 HWY_INLINE void prefetch_after(const PostingBlock& block) {
   const auto* ahead = reinterpret_cast<const char*>(block.frequencies.words) + 512;
   for (int line = 0; line < 4; ++line) __builtin_prefetch(ahead + 64 * line);
@@ -171,42 +180,53 @@ void decode_documents_in_vectors(const PostingList& list, uint32_t first, uint32
   }
 }
 
-void score_block_in_vectors(const Step& step, const Clause& clause, const float* factors, uint32_t at,
+void score_block_in_vectors(const Clause& clause, const float* factors, uint32_t at, float offset,
                             Proposals& out) {
+  const TermLeaf& term = clause.term;
   out.count = 0;
-  decode_documents_in_vectors(step.list, at, at + 1, out);
-  const EncodedBlock extras = step.list.block(at).frequencies;
+  decode_documents_in_vectors(term.list, at, at + 1, out);
+  const uint32_t count = out.count;
+  float* const scores = out.bounds;
+  if (term.scoring == Scoring::kCount) {
+    std::fill_n(scores, kBlockLength, offset + clause.weight);
+    return;
+  }
+  if (term.scoring == Scoring::kBm25) {
+    const uint32_t* documents = out.documents;
+    if (term.norms == nullptr) std::fill_n(scores, kBlockLength, factors[1]);
+    HWY_UNROLL(4)
+    for (uint32_t index = 0, end = term.norms == nullptr ? 0 : count; index < end; ++index)
+      scores[index] = factors[term.norms[documents[index]]];
+  }
+  const EncodedBlock extras = term.list.block(at).frequencies;
   const bool has_planes = FrequencyCodec::is_body(extras.count, extras.bits);
   const Unpacker packed(extras);
-  std::array<uint32_t, kBlockLength> frequencies{};
-  for (uint32_t index = 0; index < out.count; index += kLanes) {
+  std::array<uint32_t, kBlockLength> codes;  // NOLINT(*-member-init)
+  const Floats weight = hn::Set(kFloats, clause.weight);
+  for (uint32_t index = 0; index < count; index += kLanes) {
     Words extra = has_planes ? hn::Zero(kWords) : packed.from(index);
-    for (uint32_t bit = 0; has_planes && bit < extras.bits; ++bit) {
+    for (uint32_t bit = has_planes ? extras.bits : 0; bit-- > 0;) {
       const auto has = hn::RebindMask(kWords, mask_from(extras.words + bit * BitPlanes::kPlaneWords, index));
-      extra = hn::Or(extra, hn::IfThenElseZero(has, hn::Set(kWords, 1U << bit)));
+      extra = hn::Sub(hn::Add(extra, extra), hn::VecFromMask(kWords, has));
     }
-    hn::StoreU(hn::Add(extra, hn::Set(kWords, 1)), kWords, frequencies.data() + index);
+    const Words frequencies = hn::Add(extra, hn::Set(kWords, 1));
+    if (term.scoring == Scoring::kWeight) {
+      hn::StoreU(frequencies, kWords, codes.data() + index);
+      for (size_t lane = index; lane < index + size_t{kLanes}; ++lane)
+        scores[lane] = offset + clause.weight * WeightCode::weight(codes[lane]);
+    } else {
+      const Floats own = bm25_of(weight, frequencies, hn::LoadU(kFloats, scores + index));
+      hn::StoreU(hn::Add(hn::Set(kFloats, offset), own), kFloats, scores + index);
+    }
   }
+}
 
-  // The compiler makes vector code of loops over whole blocks.
-  const float flat = std::max(step.flat, std::numeric_limits<float>::min());
-  const float weight = clause.weight;
-  float* __restrict bounds = out.bounds;
-  if (clause.term.scoring == Scoring::kCount) {
-    std::fill_n(bounds, kBlockLength, flat + weight);
-  } else if (clause.term.scoring == Scoring::kWeight) {
-    for (size_t index = 0; index < kBlockLength; ++index)
-      bounds[index] = flat + weight * WeightCode::weight(frequencies[index]);
-  } else {
-    const uint8_t* norms = clause.term.norms;
-    std::array<float, kBlockLength> own_factors{};
-    for (uint32_t index = 0; index < out.count; ++index)
-      own_factors[index] = factors[norms == nullptr ? 1 : norms[out.documents[index]]];
-    for (size_t index = 0; index < kBlockLength; ++index) {
-      bounds[index] =
-          flat + bm25(weight, static_cast<float>(static_cast<int>(frequencies[index])), own_factors[index]);
-    }
-  }
+HWY_INLINE Words filter_classes(const TermList& list, Words documents) {
+  const Words top = hn::Set(kWords, kTopClass);
+  if (list.filter == nullptr) return top;
+  const Words runs = hn::ShiftRightSame(documents, static_cast<int>(list.shift));
+  const Words words = hn::GatherIndex(kWords, list.filter, hn::BitCast(kIndices, hn::ShiftRight<4>(runs)));
+  return hn::And(hn::Shr(words, hn::And(hn::Add(runs, runs), hn::Set(kWords, 31))), top);
 }
 
 void sieve_in_vectors(std::span<const Step> steps, float need, Proposals& proposals) {
@@ -217,22 +237,122 @@ void sieve_in_vectors(std::span<const Step> steps, float need, Proposals& propos
     hn::StoreU(hn::Zero(kWords), kWords, in.documents + in.count);
     const Floats table = hn::LoadDup128(kFloats, step.bounds.data());
     const Floats least = hn::Set(kFloats, need - step.later);
-    const uint32_t* filter = step.list.filter;
-    const auto shift = static_cast<int>(step.list.shift);
+    const TermList list = step.list;
     for (uint32_t index = 0; index < in.count; index += kLanes) {
       const Words documents = hn::LoadU(kWords, in.documents + index);
-      Words classes = hn::Set(kWords, kTopClass);
-      if (filter != nullptr) {
-        const Words runs = hn::ShiftRightSame(documents, shift);
-        const Words words = hn::GatherIndex(kWords, filter, hn::BitCast(kIndices, hn::ShiftRight<4>(runs)));
-        classes = hn::And(hn::Shr(words, hn::And(hn::Add(runs, runs), hn::Set(kWords, 31))), classes);
-      }
+      const Words classes = filter_classes(list, documents);
       const Floats bounds = hn::Add(hn::LoadU(kFloats, in.bounds + index),
                                     hn::TableLookupLanes(table, hn::IndicesFromVec(kFloats, classes)));
       keep(hn::And(hn::Ge(bounds, least), hn::FirstN(kFloats, in.count - index)), documents, bounds, out);
     }
     proposals = out;
   }
+}
+
+constexpr uint32_t kSettledAtOnce = 64;
+using Shares = std::array<float, kSettledAtOnce>;
+
+// What a step adds at most to each document, going by its filter and their norms, with the sign set where
+// the filter rules the term out. `factors` are those of
+// `known_norms`, and are kept for the next step.
+HWY_INLINE void bound_by_norms(const PlanView& plan, const Step& step, std::span<const uint32_t> documents,
+                               const uint8_t*& known_norms, Shares& factors, Shares& shares) {
+  const Clause& clause = plan.clauses[step.clause];
+  const TermLeaf& term = clause.term;
+  const bool has_norms = term.scoring == Scoring::kBm25 && term.norms != nullptr;
+  if (has_norms && std::exchange(known_norms, term.norms) != term.norms) {
+    const auto* table = plan.pooled<float>(term.factors);
+    for (size_t index = 0; index < documents.size(); ++index)
+      factors[index] = table[term.norms[documents[index]]];
+  }
+  const std::array<uint32_t, kTopClass + 1> limits{1, term.limits[0], term.limits[1], term.limits[2]};
+  for (uint32_t index = 0; index < documents.size(); index += kLanes) {
+    const auto classes = filter_classes(step.list, hn::LoadU(kWords, documents.data() + index));
+    Floats share = hn::TableLookupLanes(hn::LoadDup128(kFloats, step.bounds.data()),
+                                        hn::IndicesFromVec(kFloats, classes));
+    if (has_norms) {
+      const Words frequencies =
+          hn::TableLookupLanes(hn::LoadDup128(kWords, limits.data()), hn::IndicesFromVec(kWords, classes));
+      share = hn::Min(share, bm25_of(hn::Set(kFloats, clause.weight), frequencies,
+                                     hn::LoadU(kFloats, factors.data() + index)));
+    }
+    const Mask is_absent = hn::RebindMask(kFloats, hn::Eq(classes, hn::Zero(kWords)));
+    hn::StoreU(hn::IfThenElse(is_absent, hn::Set(kFloats, -std::abs(step.bounds[0])), share), kFloats,
+               shares.data() + index);
+  }
+}
+
+void settle_in_vectors(const PlanView& plan, uint32_t rank, float need, Proposals& proposals) {
+  const std::span<const Step> steps = std::span(plan.steps, plan->steps).subspan(rank);
+  hn::StoreU(hn::Zero(kWords), kWords, proposals.documents + proposals.count);
+  // NOLINTBEGIN(*-member-init)
+  std::array<Shares, kMostSettledSteps> shares;
+  std::array<Lookup, size_t{kMostSettledSteps} * kSettledAtOnce> lookups;
+  std::array<uint32_t, size_t{kMostSettledSteps + 1} * kSettledAtOnce> frequencies;
+  // NOLINTEND(*-member-init)
+  const size_t clauses = plan->clauses;
+  Shares factors{};
+  uint32_t kept = 0;
+  for (uint32_t first = 0; first < proposals.count; first += kSettledAtOnce) {
+    const std::span documents(proposals.documents + first, std::min(kSettledAtOnce, proposals.count - first));
+    const uint8_t* known_norms = nullptr;
+    Shares sums{};
+    for (size_t step = 0; step < steps.size(); ++step) {
+      bound_by_norms(plan, steps[step], documents, known_norms, factors, shares[step]);
+      for (uint32_t index = 0; index < documents.size(); index += kLanes) {
+        hn::StoreU(hn::Add(hn::LoadU(kFloats, &sums[index]), hn::LoadU(kFloats, &shares[step][index])),
+                   kFloats, &sums[index]);
+      }
+    }
+    uint32_t count = 0;
+    for (uint32_t step = 1; step < steps.size(); ++step) {
+      for (uint32_t index = 0; index < documents.size(); ++index) {
+        lookups[count] = {&steps[step].list, documents[index], step * kSettledAtOnce + index};
+        count += static_cast<uint32_t>(sums[index] >= need) &
+                 static_cast<uint32_t>(!std::signbit(shares[step][index]));
+      }
+    }
+    fetch_ahead(std::span(lookups).first(count));
+
+    std::fill_n(frequencies.begin(), documents.size() * clauses, 0);
+    const auto reader = [&](uint32_t index) HWY_ATTR {
+      return KnownReader{{{plan, documents[index], rank}}, &frequencies[index * clauses]};
+    };
+    for (const auto& [list, document, tag] : std::span(lookups).first(count)) {
+      const uint32_t step = tag / kSettledAtOnce;
+      const uint32_t index = tag % kSettledAtOnce;
+      if (sums[index] < need) continue;
+      frequencies[index * clauses + steps[step].clause] = list->frequency(document);
+      sums[index] +=
+          std::max(term_score(plan.clauses[steps[step].clause], reader(index)), 0.0F) - shares[step][index];
+    }
+    for (uint32_t index = 0; index < documents.size(); ++index) {
+      if (sums[index] < need) continue;
+      frequencies[index * clauses + steps[0].clause] = steps[0].list.frequency(documents[index]);
+      proposals.bounds[kept] = score<true>(reader(index));
+      proposals.documents[kept++] = documents[index];
+    }
+  }
+  proposals.count = kept;
+}
+
+void drain_sums_in_vectors(std::span<double> sums, uint32_t first, float need, Proposals& result) {
+  constexpr hn::Repartition<double, decltype(kFloats)> kDoubles;
+  constexpr hn::Half<decltype(kFloats)> kHalf;
+  const auto take = [&](uint32_t index) HWY_ATTR {
+    const auto rounded = hn::DemoteTo(kHalf, hn::LoadU(kDoubles, sums.data() + index));
+    hn::StoreU(hn::Set(kDoubles, -0.0), kDoubles, sums.data() + index);
+    return rounded;
+  };
+  // As integers, -0 is below every score.
+  const auto too_little = hn::Set(kIndices, static_cast<int32_t>(float_bits(need)) - 1);
+  Proposals out{result.documents, result.bounds, 0};
+  for (uint32_t index = 0; index < sums.size(); index += kLanes) {
+    const Floats scores = hn::Combine(kFloats, take(index + kLanes / 2), take(index));
+    const Mask reached = hn::RebindMask(kFloats, hn::Gt(hn::BitCast(kIndices, scores), too_little));
+    if (!hn::AllFalse(kFloats, reached)) keep(reached, hn::Iota(kWords, first + index), scores, out);
+  }
+  result = out;
 }
 
 void drain_counters_in_vectors(std::span<float> counters, uint32_t first, float need, Proposals& result) {
@@ -293,6 +413,8 @@ HWY_EXPORT(propose_blocks_in_vectors);
 HWY_EXPORT(decode_documents_in_vectors);
 HWY_EXPORT(score_block_in_vectors);
 HWY_EXPORT(sieve_in_vectors);
+HWY_EXPORT(settle_in_vectors);
+HWY_EXPORT(drain_sums_in_vectors);
 HWY_EXPORT(drain_counters_in_vectors);
 HWY_EXPORT(list_set_bits_in_vectors);
 HWY_EXPORT(find_close_signatures_in_vectors);
@@ -306,9 +428,33 @@ void decode_documents(const PostingList& list, uint32_t first, uint32_t end, Pro
   HWY_DYNAMIC_DISPATCH(decode_documents_in_vectors)(list, first, end, out);
 }
 
-void score_block(const Step& step, const Clause& clause, const float* factors, uint32_t block,
-                 Proposals& out) {
-  HWY_DYNAMIC_DISPATCH(score_block_in_vectors)(step, clause, factors, block, out);
+void score_block(const Clause& clause, const float* factors, uint32_t block, float offset, Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(score_block_in_vectors)(clause, factors, block, offset, out);
+}
+
+void settle(const PlanView& plan, uint32_t rank, float need, Proposals& proposals) {
+  HWY_DYNAMIC_DISPATCH(settle_in_vectors)(plan, rank, need, proposals);
+}
+
+void fetch_ahead(std::span<const Lookup> lookups) {
+  for (const auto& [list, document, tag] : lookups) {
+    if (list->filter != nullptr) __builtin_prefetch(list->directory_entry(document));
+  }
+  for (const auto& [list, document, tag] : lookups) {
+    if (list->filter != nullptr)
+      __builtin_prefetch(list->words + *list->directory_entry(document) * PostingList::kHeaderWords);
+  }
+  for (const auto& [list, document, tag] : lookups) {
+    if (list->filter == nullptr) continue;
+    const PostingBlock block = list->block(std::min(list->seek_quickly(document), list->blocks() - 1));
+    __builtin_prefetch(block.documents.words);
+    __builtin_prefetch(block.documents.words + 16);
+    __builtin_prefetch(block.frequencies.words);
+  }
+}
+
+void drain_sums(std::span<double> sums, uint32_t first, float need, Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(drain_sums_in_vectors)(sums, first, need, out);
 }
 
 void sieve(std::span<const Step> steps, float need, Proposals& proposals) {

@@ -23,16 +23,34 @@ void propose_blocks(const Step& lead, const ClassLimits& limits, uint32_t first,
                     Proposals& out);
 void decode_documents(const PostingList& list, uint32_t first, uint32_t end, Proposals& out);
 
-// Replaces `out` with a block's postings, bounded by their own frequencies and norms, and never by 0.
-void score_block(const Step& step, const Clause& clause, const float* factors, uint32_t block,
-                 Proposals& out);
+// Replaces `out` with a block's postings, each with the term's score for it plus `offset`.
+void score_block(const Clause& clause, const float* factors, uint32_t block, float offset, Proposals& out);
 
 // Adds each step's bound by its filter, and drops the documents that can no longer reach `need`.
 void sieve(std::span<const Step> steps, float need, Proposals& proposals);
 
+inline constexpr uint32_t kMostSettledSteps = 32;
+
+// For a flat plan in which every term is a step, and of no more than that many. It gives the documents that
+// the lead `rank` has proposed their scores, and drops those that fall short of `need` on the way. It bounds
+// them by their own norms, and then looks up one list at a time for all that are left.
+void settle(const PlanView& plan, uint32_t rank, float need, Proposals& proposals);
+
+struct Lookup {
+  const TermList* list;
+  uint32_t document;
+  uint32_t tag;  // The caller's.
+};
+
+// A look-up is a chain of three cache misses. This takes each link for all of them at once.
+void fetch_ahead(std::span<const Lookup> lookups);
+
 // Replaces `out` with the counters that reach `need`, which is above 0, and zeroes them all. They are for
 // the documents from `first` on.
 void drain_counters(std::span<float> counters, uint32_t first, float need, Proposals& out);
+
+// Likewise for sums, of which -0 stands for no match. `need` may be 0.
+void drain_sums(std::span<double> sums, uint32_t first, float need, Proposals& out);
 
 // Appends to `out` the document `first` + i for each bit i that is set.
 void list_set_bits(std::span<const uint32_t> words, uint32_t first, Proposals& out);

@@ -186,6 +186,8 @@ struct Plan {
   Strategy strategy = Strategy::kProbe;
   bool flat = false;               // Nothing but a sum of terms.
   bool sweeps_everything = false;  // Or else `sweep`.
+  bool adds_exactly =
+      false;  // On the host, kTiles can add up every score in query order, and rescore nothing.
   uint32_t clauses = 0;
   uint32_t steps = 0;
   uint32_t leads = 0;

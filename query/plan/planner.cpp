@@ -8,7 +8,7 @@
 namespace warpdex {
 namespace {
 
-// bench/search.sh shows what a change to the constants below does.
+// ./run bench shows what a change to the constants below does.
 
 // Leading with the scoring terms decodes about one in this many of their postings.
 constexpr uint64_t kPruningGain = 4;
@@ -23,6 +23,11 @@ constexpr uint32_t kLargeK = 100;
 // postings than this for each term and hit, adding them all up costs less.
 constexpr uint64_t kCheapPostings = 200;
 constexpr uint32_t kFewDocuments = 65'536;
+
+// On the host, pruning scores each hit term by term, and a few more documents beside it. These put that, and
+// a pass over the documents' sums, in terms of adding up a posting.
+constexpr uint64_t kPostingsPerRescoredTerm = 100;
+constexpr uint64_t kDocumentsPerSummedPosting = 8;
 
 // See Plan::skipped_share. From 0.4 to 0.8 makes little difference.
 constexpr float kSkippedShare = 0.6F;
@@ -109,7 +114,8 @@ void Planner::choose_leads() {
     return;
   }
   order_steps();
-  if (prunes && !needs_sweep && (too_many || prefers_tiles())) {
+  plan.adds_exactly = prunes && prefers_exact_sums();
+  if (prunes && !needs_sweep && (too_many || plan.adds_exactly || prefers_tiles())) {
     plan.strategy = Strategy::kTiles;
     plan.skipped_share = kSkippedShare;
     plan.cost = plan.documents / kDocumentsPerPosting;
@@ -137,6 +143,17 @@ void Planner::order_steps() {
     later += bounded_[index].step.bounds.back();
   }
   draft_.plan.steps = static_cast<uint32_t>(bounded_.size());
+}
+
+bool Planner::prefers_exact_sums() const {
+  const Plan& plan = draft_.plan;
+  if (preferred_ || target_->residence->place().gpu != Place::kHost || !plan.flat || plan.goal.is_verified ||
+      draft_.clauses[0].number > 1) {
+    return false;
+  }
+  uint64_t cost = plan.documents / kDocumentsPerSummedPosting;
+  for (const Step& step : draft_.steps) cost += step.list.count;
+  return cost < kPostingsPerRescoredTerm * plan.goal.size * draft_.steps.size();
 }
 
 bool Planner::prefers_tiles() const {

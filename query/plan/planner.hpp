@@ -41,6 +41,7 @@ class Planner {
 
   void choose_leads();
   void order_steps();
+  [[nodiscard]] bool prefers_exact_sums() const;
   [[nodiscard]] bool prefers_tiles() const;
   void add_ceilings();
   [[nodiscard]] float ceiling(uint32_t rank) const;

@@ -21,17 +21,24 @@ WARPDEX_PORTABLE bool is_promising(const PlanView& plan, uint32_t document, uint
   return bound >= plan->goal.minimum_score && collector.may_admit(document, bound);
 }
 
+// Whether the collector is to have a live document that scores this.
+template <class Collector>
+WARPDEX_PORTABLE bool is_hit(const PlanView& plan, uint32_t document, uint32_t rank, float exact,
+                             const Collector& collector) {
+  if (exact < plan->goal.minimum_score || !collector.admits(document, exact)) return false;
+  for (uint32_t earlier = 0; earlier < rank; ++earlier) {
+    if (plan.steps[earlier].list.find(document).index != kNotFound) return false;
+  }
+  return true;
+}
+
 // The score of a live document that the collector is to have, or else kNoMatch.
 template <bool kFlat, class Collector>
 WARPDEX_PORTABLE float confirm(const PlanView& plan, uint32_t document, uint32_t rank,
                                const Collector& collector) {
   const float exact = !kFlat && plan->goal.is_verified ? verified_score(plan, document)
                                                        : score<kFlat>(ExactReader{{plan, document, rank}});
-  if (exact < plan->goal.minimum_score || !collector.admits(document, exact)) return kNoMatch;
-  for (uint32_t earlier = 0; earlier < rank; ++earlier) {
-    if (plan.steps[earlier].list.find(document).index != kNotFound) return kNoMatch;
-  }
-  return exact;
+  return is_hit(plan, document, rank, exact, collector) ? exact : kNoMatch;
 }
 
 // Whether every live document that is swept matches, so that a tally needs no test at all.

@@ -51,6 +51,15 @@ struct ExactReader : DocumentReader {
   }
 };
 
+// The same, once they have been looked up.
+struct KnownReader : ExactReader {
+  const uint32_t* frequencies;  // By clause.
+
+  [[nodiscard]] WARPDEX_PORTABLE uint32_t frequency(const Clause& clause) const {
+    return frequencies[&clause - plan.clauses];
+  }
+};
+
 // From the filters.
 struct BoundReader : DocumentReader {
   static constexpr bool kExact = false;

@@ -50,12 +50,13 @@ void check_against_reference(uint32_t seed, const WorldShape& shape, Backend bac
     requests.push_back(requests.size() % 3 == 0 ? world.plain_request() : world.any_request());
     expected.push_back(describe(requests.back(), reference_search(world.documents(), requests.back())));
   }
-  for (const Strategy strategy : {Strategy::kProbe, Strategy::kTiles, Strategy::kSweep}) {
+  for (const std::optional<Strategy> strategy :
+       {std::optional<Strategy>(), {Strategy::kProbe}, {Strategy::kTiles}, {Strategy::kSweep}}) {
     const std::vector<SearchResult> results = search_with(backend, strategy, world.snapshot(), requests);
     for (size_t index = 0; index < count; ++index) {
       const std::vector<std::string> found = describe(requests[index], results[index]);
       const auto [own, wanted] = std::ranges::mismatch(found, expected[index]);
-      CAPTURE(seed, strategy, index, own - found.begin());
+      CAPTURE(seed, strategy ? static_cast<int>(*strategy) : -1, index, own - found.begin());
       REQUIRE((own == found.end() ? "the end" : *own) ==
               (wanted == expected[index].end() ? "the end" : *wanted));
     }
