@@ -1,7 +1,6 @@
-// Times a top-10 self-join of the first rows of names.csv through the public library, from strings to pairs.
+// Times a top-10 self-join of names.csv through the public library, from strings to pairs.
 #include <warpdex/join.hpp>
 
-#include <cstdio>
 #include <iostream>
 
 #include "bench/timing.hpp"
@@ -9,14 +8,14 @@
 
 int main(int count, char** arguments) try {
   using namespace warpdex;
-  if (count < 5) {
-    std::cerr << "usage: join NAMES gpu|cpu MOST_ROWS cosine|jaccard|edit...\n";
+  if (count < 4) {
+    std::cerr << "usage: join NAMES DEVICE cosine|jaccard|edit...\n";
     return 2;
   }
   const TextColumn column = read_column(arguments[1], "name", {});
-  std::vector<std::string_view> names(std::min<size_t>(column.cells.size(), std::stoul(arguments[3])));
+  std::vector<std::string_view> names(column.cells.size());
   for (size_t row = 0; row < names.size(); ++row) names[row] = column.cells[row];
-  for (const std::string_view measure : std::span(arguments + 4, arguments + count)) {
+  for (const std::string_view measure : std::span(arguments + 3, arguments + count)) {
     const JoinOptions options{.measure = measure == "edit"      ? Measure::kEdit
                                          : measure == "jaccard" ? Measure::kJaccard
                                                                 : Measure::kCosine,
@@ -25,11 +24,11 @@ int main(int count, char** arguments) try {
     double digest = 0;
     const double seconds = bench::seconds_of([&] {
       self_join(names, options, [&](std::span<const JoinedPair> pairs) {
-        for (const JoinedPair& pair : pairs) digest += pair.score;
+        for (const JoinedPair& pair : pairs) digest += pair.left < bench::kDigestQueries ? pair.score : 0;
       });
     });
-    std::printf("%s %-8s %zu names in %.2f s, mean score %.6f\n", arguments[2], measure.data(), names.size(),
-                seconds, digest / static_cast<double>(10 * names.size()));
+    bench::report(std::string(measure) + " join", static_cast<double>(names.size()) / seconds, "names/s",
+                  digest);
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

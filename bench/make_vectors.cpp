@@ -1,8 +1,8 @@
 // Writes seeded stand-ins into a folder:
 //
 //   sparse   docs.csr and queries.csr: the passages as SPLADE-shaped vectors
-//   rows     rows.csv and row-queries.csv: 128 hashes of clustered points, as locality-sensitive hashing
-//   gives them names    names.csv: firms, of which a third repeat an earlier one with a slip
+//   rows     rows.csv and row-queries.csv: 128 locality-sensitive hashes of clustered points
+//   names    names.csv: firms, of which a third repeat an earlier one with a slip
 #include <filesystem>
 #include <fstream>
 #include <iostream>

@@ -9,13 +9,21 @@
 # timed, and searched as one segment.
 set -euo pipefail
 corpus=${1:?usage: compare.sh corpus.jsonl queries.tsv} queries=$2
-port=${WARPDEX_OPENSEARCH_PORT:?run this under with-opensearch} server=$WARPDEX_OPENSEARCH_PID
+port=${WARPDEX_OPENSEARCH_PORT:?run this under with-opensearch}
+build=$(dirname "$0")/../../build
 connections=$((4 * $(nproc)))
 folder=$(mktemp -d)
-# shellcheck source=bench/http/common.sh
-source "$(dirname "$0")/common.sh"
+trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$folder"' EXIT
 
-succeed() { [[ $(call "$@") == "HTTP/1."?" 200"* ]] || { echo "$* failed" >&2; exit 1; }; }
+# succeed METHOD PATH
+succeed() {
+  exec 3<>"/dev/tcp/127.0.0.1/$port"
+  printf '%s %s HTTP/1.0\r\nHost: localhost\r\n\r\n' "$1" "$2" >&3
+  [[ $(cat <&3) == "HTTP/1."?" 200"* ]] || { echo "$* failed" >&2; exit 1; }
+}
+
+# load NAME ARGUMENT...
+load() { "$build/bench/http_load" "${@:2}" --port "$port" --name "$1" | sed -n 1p; }
 
 # measure NAME ROUNDS_OF_WARM_UP
 measure() {
@@ -37,5 +45,9 @@ measure() {
 }
 
 measure OpenSearch "${ROUNDS:-12}"
-start_warpdex --device cpu
+"$build/warpdex" serve "$folder" --port 0 --device cpu 2>"$folder/_log" &
+until port=$(sed -nE 's/.*listening on [^ ]*:([0-9]+) .*/\1/p' "$folder/_log") && [[ $port ]]; do
+  kill -0 $! || { cat "$folder/_log" >&2; exit 1; }
+  sleep 0.1
+done
 measure Warpdex 1

@@ -1,14 +1,13 @@
 // Times one kind of request against Warpdex or OpenSearch on loopback, with files from make_passages.
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <format>
 #include <fstream>
-#include <future>
+
 #include <iostream>
-#include <thread>
 
 #include "bench/http/load.hpp"
+#include "bench/timing.hpp"
 #include "query/language/json_text.hpp"
 
 namespace warpdex::bench {
@@ -23,12 +22,13 @@ constexpr std::string_view kNewIndex = R"({
 struct Options {
   std::string kind;
   std::string file;
+  std::string name = "requests";
   std::string index = "passages";
   std::string field = "text";
   size_t lines = 1'000'000;
   size_t group = 1;
   double rate = 0;
-  int server = 0;
+  bool bodies = false;
   bool lean = false;
   bool create = false;
   Load load;
@@ -48,7 +48,9 @@ std::string bulk_lines(std::string_view line) {
 
 std::string request_for(const Options& options, std::span<const std::string> lines) {
   std::string body;
-  if (options.kind == "search") {
+  if (options.bodies) {
+    body = lines[0].substr(lines[0].find('\t') + 1);
+  } else if (options.kind == "search") {
     body = std::format(R"({{"query":{{"match":{{"{}":{}}}}}{}}})", options.field, quoted_query(lines[0]),
                        options.lean ? R"(,"_source":false,"track_total_hits":false)" : "");
   } else if (options.kind == "batch") {
@@ -59,22 +61,6 @@ std::string request_for(const Options& options, std::span<const std::string> lin
     for (const std::string& line : lines) body += bulk_lines(line);
   }
   return http_request("POST", std::format("/{}/_{}", options.index, options.kind), body);
-}
-
-struct CpuSeconds {
-  double user = 0;
-  double kernel = 0;
-};
-
-CpuSeconds cpu_seconds_of(int process) {
-  std::ifstream status(std::format("/proc/{}/stat", process));
-  status.ignore(100, ')');
-  std::string skipped;
-  for (int column = 3; column < 14; ++column) status >> skipped;
-  CpuSeconds ticks;
-  status >> ticks.user >> ticks.kernel;
-  const auto rate = static_cast<double>(sysconf(_SC_CLK_TCK));
-  return {.user = ticks.user / rate, .kernel = ticks.kernel / rate};
 }
 
 void run(Options& options) {
@@ -100,26 +86,15 @@ void run(Options& options) {
                   : options.kind == "batch" ? R"("ids":[[)"
                                             : R"("hits":[)";
   load.requests_per_second = options.rate / static_cast<double>(options.group);
-  auto after_warm_up = std::async(std::launch::async, [&] {
-    std::this_thread::sleep_for(load.warm_up);
-    return cpu_seconds_of(options.server);
-  });
   const Measurement measured = measure(load);
-  const CpuSeconds after = cpu_seconds_of(options.server);
-  const CpuSeconds before = after_warm_up.get();
   const std::vector<float>& times = measured.milliseconds;
   if (times.empty()) throw std::runtime_error("no request was answered after the warm-up");
   const auto items = static_cast<double>(times.size() * options.group);
-  std::cout << std::format("{:8.0f} {}/s over {:.1f} s; median {:.2f} ms, p99 {:.2f} ms; {} refused",
-                           items / measured.seconds, options.kind == "bulk" ? "documents" : "queries",
-                           measured.seconds, times[times.size() / 2], times[times.size() * 99 / 100],
-                           measured.refused);
-  if (options.server != 0) {
-    std::cout << std::format("; the server's CPU for each {:.1f} us, and {:.1f} in the kernel",
-                             (after.user - before.user) / items * 1e6,
-                             (after.kernel - before.kernel) / items * 1e6);
-  }
-  std::cout << '\n';
+  report(options.name, items / measured.seconds, options.kind == "bulk" ? "documents/s" : "queries/s");
+  report(options.name + ": median", times[times.size() / 2], "ms");
+  report(options.name + ": p99", times[times.size() * 99 / 100], "ms");
+  if (measured.refused > 0)
+    report(options.name + ": refused", static_cast<double>(measured.refused), "requests");
 }
 
 }  // namespace
@@ -136,7 +111,7 @@ int main(int argc, char** argv) try {
       ->required()
       ->check(CLI::ExistingFile);
   app.add_option("--port", options.load.port)->required();
-  app.add_option("--server-pid", options.server, "The process whose CPU time is reported");
+  app.add_option("--name", options.name, "What to call the figures");
   app.add_option("--index", options.index);
   app.add_option("--field", options.field, "The field that searches match");
   app.add_option("--lines", options.lines, "How much of the file to use");
@@ -147,6 +122,7 @@ int main(int argc, char** argv) try {
   app.add_option("--seconds", seconds)->check(CLI::Range(0.1, 600.0));
   app.add_option("--warm-up", warm_up, "Seconds that are not counted")->check(CLI::Range(0.0, 600.0));
   app.add_flag("--lean", options.lean, "Search without _source and totals");
+  app.add_flag("--bodies", options.bodies, "The file has whole bodies in place of texts");
   app.add_flag("--create", options.create, "Create the index first");
   CLI11_PARSE(app, argc, argv);
   options.load.duration = std::chrono::duration<double>(seconds);

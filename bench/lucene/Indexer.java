@@ -41,13 +41,12 @@ public class Indexer {
         while (writer.flushNextBuffer()) {}
       });
       writer.commit();
-      System.out.printf("lucene indexed in %.1f s%n", Shared.secondsSince(start));
+      System.out.println("build\t" + writer.getDocStats().numDocs / Shared.secondsSince(start) + "\tdocuments/s");
       var policy = new TieredMergePolicy();
       policy.setNoCFSRatio(0);
       writer.getConfig().setMergePolicy(policy);
       writer.forceMerge(1);
     }
-    System.out.printf("lucene merged after %.1f s%n", Shared.secondsSince(start));
   }
 
   static synchronized List<String> nextRun(java.io.BufferedReader lines) throws IOException {

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.document.LongField;
@@ -35,6 +36,7 @@ public class Searcher {
     searcher = new IndexSearcher(DirectoryReader.open(directory));
     searcher.setSimilarity(Shared.SIMILARITY);
     searcher.setQueryCache(null);
+    IndexSearcher.setMaxClauseCount(65_536);
 
     Map<String, List<Request>> kinds = new LinkedHashMap<>();
     for (String line : Files.readAllLines(Path.of(arguments[1]))) {
@@ -42,13 +44,12 @@ public class Searcher {
       kinds.computeIfAbsent(parts[0], kind -> new ArrayList<>())
           .add(new Request(parts[0], Long.parseLong(parts[1]), Long.parseLong(parts[2]), parts[3]));
     }
-    kinds.put("match_1000", kinds.get("match").stream().map(each -> new Request("match_1000", 0, 0, each.text)).toList());
     double seconds = Double.parseDouble(arguments[2]);
     for (List<Request> requests : kinds.values()) {
       rate(requests, Math.max(1, Shared.CORES * 3 / 4), seconds);  // Leaves cores to the compiler.
       double rate = rate(requests, Shared.CORES, seconds);
       double digest = requests.stream().limit(DIGEST_QUERIES).parallel().mapToDouble(Searcher::search).sum();
-      System.out.printf("lucene %-12s %9.0f queries/s  digest %.7g%n", requests.get(0).kind, rate, digest);
+      System.out.printf(Locale.ROOT, "%s\t%.1f\tqueries/s\t%.9g%n", requests.get(0).kind, rate, digest);
     }
   }
 
@@ -81,7 +82,8 @@ public class Searcher {
   static double search(Request request) {
     try {
       Query query = query(request);
-      int k = request.kind.equals("match_1000") ? 1000 : K;
+      if (query == null) return 0;  // Nothing but stop words.
+      int k = request.kind.equals("k=1000") ? 1000 : K;
       return switch (request.kind) {
         case "count" -> searcher.count(query);
         case "facet" -> searcher.search(query, (CollectorManager<Facet, Integer>) new Facet());

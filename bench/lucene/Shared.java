@@ -3,11 +3,13 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.en.EnglishAnalyzer;
+import org.apache.lucene.analysis.standard.StandardAnalyzer;
 import org.apache.lucene.search.similarities.BM25Similarity;
 
 /** What the indexer and the searcher agree on. */
 final class Shared {
-  static final Analyzer ANALYZER = new EnglishAnalyzer();
+  static final Analyzer ANALYZER =
+      "standard".equals(System.getProperty("analyzer")) ? new StandardAnalyzer() : new EnglishAnalyzer();
   static final BM25Similarity SIMILARITY = new BM25Similarity(0.9f, 0.4f);
   static final int CORES = Runtime.getRuntime().availableProcessors();
 

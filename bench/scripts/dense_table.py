@@ -10,6 +10,7 @@ import cupy
 import numpy as np
 import torch
 from pyarrow import csv
+from timing import DIGEST_QUERIES, report
 
 BATCH = 256
 BATCHES = 4
@@ -46,15 +47,16 @@ def main() -> None:
     for _ in range(2):
         torch.cuda.synchronize()
         started = time.perf_counter()
+        best = []
         for spans in batches:
             table.zero_()
             count(
                 (8, dimensions, BATCH), (256,), (*map(cupy.asarray, (spans, postings, table)), np.int64(rows))
             )
-            best = table.topk(K).values
+            best.append(table.topk(K).values)
         torch.cuda.synchronize()
         seconds = time.perf_counter() - started
-    print(f"dense table {BATCH * BATCHES / seconds:.0f} queries/s, mean count {best.float().mean():.2f}")
+    report("rows k=10", BATCH * BATCHES / seconds, "queries/s", best[0][:DIGEST_QUERIES].sum().item())
 
 
 if __name__ == "__main__":

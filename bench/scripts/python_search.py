@@ -1,0 +1,26 @@
+"""usage: python_search.py INDEX QUERIES.tsv DEVICE
+
+Times free text as bench/search does, so the difference between the two is what Python adds.
+"""
+
+import statistics
+import sys
+
+from timing import DIGEST_QUERIES, LONE_QUERIES, rate_of, read_queries, report, seconds_of
+
+import warpdex
+
+
+def main() -> None:
+    queries = read_queries(sys.argv[2])
+    index = warpdex.Index.open(sys.argv[1], sys.argv[3])
+    index.warm_up()
+    for k in 10, 1000:
+        digest = index.search(queries[:DIGEST_QUERIES], k).scores.sum(dtype=float)
+        report(f"k={k}", rate_of(index.search, queries, k), "queries/s", digest)
+        lone = [seconds_of(index.search, query, k) for query in queries[:LONE_QUERIES]]
+        report(f"k={k}: lone query, median", statistics.median(lone) * 1e6, "us")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The benchmark command, `./run bench`. docs/performance.md describes it."""
