@@ -41,7 +41,9 @@ function(warpdex_install_dependencies folder)
             file(REAL_PATH \${library} real)
             cmake_path(GET library FILENAME name)
             file(INSTALL \${real} DESTINATION \${CMAKE_INSTALL_PREFIX}/${folder} TYPE PROGRAM RENAME \${name})
-          endforeach()"
+          endforeach()
+          include(\"${PROJECT_SOURCE_DIR}/cmake/licenses.cmake\")
+          warpdex_install_licenses(\"\${libraries}\" \${CMAKE_INSTALL_PREFIX}/${folder}-licenses)"
     ${ARGN})
 endfunction()
 warpdex_install_dependencies(lib/warpdex)

@@ -67,6 +67,7 @@ class CheckedArray {
   }
 
   [[nodiscard]] std::span<const T> all() const { return slice(0, size()); }
+  [[noreturn]] void fail(std::string_view what) const { bytes_->fail(what); }
   [[nodiscard]] const T* unchecked() const { return values_.data(); }
 
  private:

@@ -29,6 +29,16 @@ bool rises_to_its_last(const PostingBlock& block) {
   return rises && block.base + next == block.last + 1;
 }
 
+uint64_t positions_in_block(const PostingBlock& block) {
+  constexpr uint32_t kBitsThatAddUpInAWord = 24;
+  const uint32_t last = block.count() - 1;
+  if (block.frequencies.bits <= kBitsThatAddUpInAWord)
+    return last + FrequencyCodec::sum_before(block.frequencies, last) + block.frequency(last);
+  uint64_t total = 0;
+  for (uint32_t index = 0; index <= last; ++index) total += block.frequency(index);
+  return total;
+}
+
 }  // namespace
 
 void decode_postings(PostingList list, std::vector<uint32_t>& documents, std::vector<uint32_t>& frequencies) {
@@ -84,10 +94,10 @@ bool are_well_formed_positions(std::span<const uint32_t> section, uint32_t offse
   for (uint32_t index = 0; index < list.blocks(); ++index) {
     const uint32_t* header = section.data() + offset + size_t{index} * kHeaderWords;
     const PostingBlock block = list.block(index);
-    const uint32_t last = block.count() - 1;
-    const size_t total =
-        size_t{last} + FrequencyCodec::sum_before(block.frequencies, last) + block.frequency(last);
-    if (header[0] >= 32 || header[1] + Packed::word_count(total, header[0]) > room) return false;
+    const uint64_t total = positions_in_block(block);
+    if (header[0] >= 32 || total >= uint64_t{1} << 31 ||
+        header[1] + Packed::word_count(total, header[0]) > room)
+      return false;
   }
   return true;
 }

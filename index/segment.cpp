@@ -82,6 +82,12 @@ SegmentField read_field(const CheckedBytes& bytes, const FieldRecord& record, ui
       !absent_or(field.ordinal_starts.size(), documents + 1)) {
     bytes.fail("a field's sections disagree in size");
   }
+  const FieldStatistics& counts = field.statistics;
+  if (counts.documents > documents || (counts.documents == 0) != (counts.postings == 0) ||
+      (field.terms.size() == 0) != (counts.postings == 0) || counts.tokens < counts.postings ||
+      counts.postings > 32 * field.postings.size() || field.ordinal_bits >= 32) {
+    bytes.fail("a field's statistics are impossible");
+  }
   return field;
 }
 

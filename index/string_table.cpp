@@ -1,11 +1,19 @@
 #include "index/string_table.hpp"
 
+#include <algorithm>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace warpdex {
 
 uint64_t hash_string(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
+
+StringBatchView StringTable::all() const {
+  const std::span<const uint64_t> offsets = offsets_.all();
+  if (!std::ranges::is_sorted(offsets)) offsets_.fail("a table of strings is malformed");
+  return {bytes_.slice(0, offsets.back()).data(), offsets.data(), size_};
+}
 
 std::optional<uint32_t> StringTable::find(std::string_view text, uint64_t hash) const {
   if (size_ == 0) return std::nullopt;

@@ -66,7 +66,7 @@ class StringTable {
   }
 
   // Verifies them all.
-  [[nodiscard]] StringBatchView all() const { return {bytes_.all().data(), offsets_.all().data(), size_}; }
+  [[nodiscard]] StringBatchView all() const;
 
  private:
   CheckedArray<char> bytes_;

@@ -19,7 +19,7 @@ std::span<const uint32_t> verified_column(const Segment& segment, const SegmentF
   const auto starts = field.ordinal_starts.all();
   const uint32_t entries = starts.empty() ? segment.documents() : starts.back();
   bool sound = (starts.empty() || starts.size() == size_t{segment.documents()} + 1) &&
-               std::ranges::is_sorted(starts) && field.ordinal_bits < 32 &&
+               std::ranges::is_sorted(starts) &&
                Packed::word_count(entries, field.ordinal_bits) + kReadAheadWords <= values.size();
   const Column column{values.data(), nullptr, field.ordinal_bits};
   for (uint32_t entry = 0; sound && entry < entries; ++entry) sound = column[entry] <= field.terms.size();

@@ -122,7 +122,7 @@ TEST_CASE_METHOD(BuildSite, "An index of a newer format is refused as such", "[b
 
 TEST_CASE_METHOD(BuildSite,
                  "Damage to any file of an index is an error that names it, or makes no difference",
-                 "[builder][faults]") {
+                 "[builder][faults][disk]") {
   const fs::path sample = folder / "sample";
   if (GENERATE(true, false)) {
     write_sample(sample);

@@ -144,7 +144,7 @@ std::string contents_of(const DiskImage& image) {
 
 }  // namespace
 
-TEST_CASE("A loss of power at any sync loses nothing that was acknowledged", "[faults]") {
+TEST_CASE("A loss of power at any sync loses nothing that was acknowledged", "[faults][disk]") {
   const std::vector<std::string> expected = undisturbed_contents();
   const auto loss = GENERATE(Disk::Loss::kDropped, Disk::Loss::kNamesKept, Disk::Loss::kGarbled);
   std::vector<std::pair<size_t, DiskImage>> moments;
@@ -169,7 +169,7 @@ TEST_CASE("A loss of power at any sync loses nothing that was acknowledged", "[f
   }
 }
 
-TEST_CASE("A full disk or a failed call loses nothing that was acknowledged", "[faults]") {
+TEST_CASE("A full disk or a failed call loses nothing that was acknowledged", "[faults][disk]") {
   const std::vector<std::string> expected = undisturbed_contents();
   const auto fault = GENERATE(Disk::Fault::kOnce, Disk::Fault::kFull);
   const size_t stride = std::getenv("WARPDEX_THOROUGH") != nullptr ? 1 : 29;

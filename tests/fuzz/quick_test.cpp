@@ -61,7 +61,7 @@ TEST_CASE("Parsers accept their seeds, and accept or refuse changed ones", "[fuz
     } catch (const Error&) {
       continue;
     } catch (const std::exception& error) {
-      FAIL(name << ": " << error.what() << " for " << input);
+      FAIL(name << ", round " << round << ": " << error.what());
     }
   }
 }

@@ -18,7 +18,7 @@ def start_server(command, request, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
-@pytest.mark.parametrize("page", ["python.md", "ray.md", *GUIDES])
+@pytest.mark.parametrize("page", ["../README.md", "python.md", "ray.md", *GUIDES])
 def test_page(page, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     if page == "ray.md":
