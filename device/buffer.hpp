@@ -24,7 +24,7 @@ class Buffer {
     if (count > capacity()) {
       capacity_ = std::max(count, capacity() * 2);
       memory_.reset();
-      memory_.reset(static_cast<T*>(Memory::allocate(capacity_ * sizeof(T))));
+      memory_.reset(static_cast<T*>(memory_.get_deleter().allocate(capacity_ * sizeof(T))));
     }
     return data();
   }

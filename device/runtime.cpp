@@ -1,10 +1,17 @@
 #include "device/runtime.hpp"
 
+#include <optional>
 #include <string>
 
 #include "device/cuda_calls.hpp"
 
 namespace warpdex {
+
+namespace {
+
+thread_local std::optional<int> own_gpu;
+
+}  // namespace
 
 CudaCalls& cuda_calls() {
   static auto& calls = *new CudaCalls;  // Never destroyed, as an index may be closed while the program exits.
@@ -27,7 +34,10 @@ int gpu_count() {
 
 void use_gpu(int ordinal) {
   const cudaError_t status = cuda_calls().use(ordinal);
-  if (status == cudaSuccess) return;
+  if (status == cudaSuccess) {
+    own_gpu = ordinal;
+    return;
+  }
   if (gpu_count() == 0)
     throw DeviceError("no GPU was found; use the CPU, or install NVIDIA's driver 580 or newer");
   if (ordinal < 0 || ordinal >= gpu_count()) {
@@ -87,15 +97,21 @@ void Stream::zero(void* device_memory, std::size_t bytes) const {
 }
 
 void* DeviceMemory::allocate(std::size_t bytes) {
+  gpu = own_gpu.value_or(0);
   void* memory = nullptr;
   // The stream-ordered calls, because cudaFree would stall every search each time a segment goes.
   check_cuda(cuda_calls().allocate(&memory, bytes, cudaStreamLegacy), "allocating memory");
-  std::unique_ptr<void, DeviceMemory> owned(memory);
+  std::unique_ptr<void, DeviceMemory> owned(memory, *this);
   check_cuda(cuda_calls().synchronize(cudaStreamLegacy), "allocating memory");
   return owned.release();
 }
 
-void DeviceMemory::operator()(void* memory) const { cuda_calls().free(memory, cudaStreamLegacy); }
+// A thread that has chosen no GPU would otherwise start GPU 0, and take memory there.
+void DeviceMemory::operator()(void* memory) const {
+  if (own_gpu != gpu) cuda_calls().use(gpu);
+  cuda_calls().free(memory, cudaStreamLegacy);
+  if (own_gpu && own_gpu != gpu) cuda_calls().use(*own_gpu);
+}
 
 void* PinnedMemory::allocate(std::size_t bytes) {
   void* memory = nullptr;

@@ -50,10 +50,13 @@ class Stream {
   std::unique_ptr<CUstream_st, Destroy> handle_;
 };
 
-// Freeing does not wait for the GPU, so whatever uses the memory must have finished.
+// On the calling thread's GPU, and freed from any thread. Freeing does not wait for the GPU, so whatever uses
+// the memory must have finished.
 struct DeviceMemory {
-  static void* allocate(std::size_t bytes);
+  void* allocate(std::size_t bytes);
   void operator()(void* memory) const;
+
+  int gpu = 0;
 };
 
 // Host memory that the GPU can address and copy at full speed. Slow to get, so keep and reuse it.

@@ -28,14 +28,14 @@ struct Batcher::Batch {
 class Batcher::Lane {
  public:
   Lane(Batcher& batcher, std::unique_lock<std::mutex>& lock) : batcher_(batcher) {
-    batcher_.lane_freed_.wait(lock, [&] { return batcher_.free_lanes_ > 0; });
-    --batcher_.free_lanes_;
+    batcher_.lane_freed_.wait(lock, [&] { return batcher_.busy_lanes_ < batcher_.lanes_; });
+    ++batcher_.busy_lanes_;
     ++batcher_.batches_;
   }
   ~Lane() {
     {
       const std::scoped_lock lock(batcher_.mutex_);
-      ++batcher_.free_lanes_;
+      --batcher_.busy_lanes_;
     }
     batcher_.lane_freed_.notify_one();
   }
@@ -45,6 +45,13 @@ class Batcher::Lane {
  private:
   Batcher& batcher_;
 };
+
+void Batcher::set_lanes(size_t lanes) {
+  if (lanes_ == lanes) return;
+  const std::scoped_lock lock(mutex_);
+  lanes_ = lanes;
+  lane_freed_.notify_all();
+}
 
 void Batcher::count_waiting() {
   if (waiting_ >= most_waiting_) {

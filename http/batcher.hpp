@@ -27,7 +27,7 @@ class Batcher {
   using Run = std::function<Results(std::span<const SearchRequest>)>;
 
   // Past `most_waiting` HTTP requests that have no lane yet, the next gets a 429.
-  Batcher(size_t lanes, size_t most_waiting) : free_lanes_(lanes), most_waiting_(most_waiting) {}
+  Batcher(size_t lanes, size_t most_waiting) : lanes_(lanes), most_waiting_(most_waiting) {}
 
   // Callers with one `target` must pass equivalent `run`s: one of them is called for all. The requests are
   // moved out and back. What `run` throws reaches every caller in the batch.
@@ -35,6 +35,9 @@ class Batcher {
 
   // Gives a lane to work that is a batch already.
   void run_alone(const std::function<void()>& work);
+
+  // Batches that are running go on.
+  void set_lanes(size_t lanes);
 
   [[nodiscard]] size_t waiting() const { return waiting_; }
   [[nodiscard]] uint64_t batches() const { return batches_; }
@@ -48,7 +51,8 @@ class Batcher {
 
   std::mutex mutex_;
   std::condition_variable lane_freed_;
-  size_t free_lanes_;
+  std::atomic<size_t> lanes_;
+  size_t busy_lanes_ = 0;
   size_t most_waiting_;
   std::atomic<size_t> waiting_ = 0;
   std::atomic<uint64_t> batches_ = 0;

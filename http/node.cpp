@@ -17,10 +17,12 @@ constexpr int kGpuLanes = 4;
 // Hundreds of short queries, a page of text, or twenty wildcards.
 constexpr size_t kHeavyEffort = 1000;
 
-size_t lanes(const ServerOptions& options, bool has_gpu) {
+size_t lanes(const ServerOptions& options, Device device) {
   if (options.most_batches > 0) return options.most_batches;
-  const int threads = options.device.threads > 0 ? options.device.threads : tbb::info::default_concurrency();
-  return has_gpu ? kGpuLanes : std::max(threads, kGpuLanes);
+  static const int cores = tbb::info::default_concurrency();
+  return device == Device::kGpu
+             ? kGpuLanes
+             : std::max(options.device.threads > 0 ? options.device.threads : cores, kGpuLanes);
 }
 
 }  // namespace
@@ -28,13 +30,15 @@ size_t lanes(const ServerOptions& options, bool has_gpu) {
 Node::Node(ServerOptions server_options, const Transport& its_transport)
     : options(std::move(server_options)),
       transport(its_transport),
-      has_gpu(options.device.device != Device::kCpu && gpu_count() > 0),
+
       searcher(options.device),
-      batcher(lanes(options, has_gpu), options.most_waiting),
-      heavy_batcher(lanes(options, true), options.most_waiting),
+      batcher(lanes(options, options.device.device), options.most_waiting),
+      heavy_batcher(lanes(options, Device::kGpu), options.most_waiting),
       catalog(options.path, {.writable = !options.read_only,
                              .warm_up = [this](const Snapshot& snapshot) { searcher.warm_up(snapshot); },
                              .report = log_error}) {}
+
+bool Node::has_gpu() const { return options.device.device != Device::kCpu && gpu_count() > 0; }
 
 Batcher& Node::batcher_for(size_t effort) { return effort > kHeavyEffort ? heavy_batcher : batcher; }
 
@@ -56,6 +60,7 @@ SearchResult Node::search(const std::shared_ptr<const IndexView>& view, SearchRe
 Batcher::Results Node::run(std::shared_ptr<const IndexView> view, std::span<const SearchRequest> requests) {
   std::vector<SearchResult> results = searcher.search(view->snapshot(), requests);
   const size_t on_gpu = std::ranges::count(results, Device::kGpu, &SearchResult::device);
+  batcher.set_lanes(lanes(options, on_gpu > 0 ? Device::kGpu : Device::kCpu));
   metrics.count_queries(Device::kGpu, on_gpu);
   metrics.count_queries(Device::kCpu, results.size() - on_gpu);
   return {.view = std::move(view), .results = std::move(results)};

@@ -19,6 +19,9 @@ struct Node {
   // Sees every write that was acknowledged before the call.
   Batcher::Results search(const LiveIndex& index, std::span<SearchRequest* const> requests);
 
+  // And may use it. Asking starts CUDA.
+  [[nodiscard]] bool has_gpu() const;
+
   // For `effort` as QueryCost has it.
   Batcher& batcher_for(size_t effort);
 
@@ -27,7 +30,7 @@ struct Node {
 
   const ServerOptions options;
   const Transport& transport;
-  const bool has_gpu;  // And may use it.
+
   Searcher searcher;
   Batcher batcher;
   Batcher heavy_batcher;  // For expensive requests, which then neither join the others nor take their lanes.

@@ -96,7 +96,7 @@ HttpResponse cluster_health(Node& node, const HttpRequest& request) {
                         {"initializing_shards", 0},
                         {"unassigned_shards", node.catalog.broken().size()},
                         {"number_of_pending_tasks", 0},
-                        {"gpu", node.has_gpu && node.searcher.gpu_failure().empty()},
+                        {"gpu", node.has_gpu() && node.searcher.gpu_failure().empty()},
                         {"problems", condition.problems}});
 }
 

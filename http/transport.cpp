@@ -42,9 +42,16 @@ class ThreadForEachConnection final : public httplib::TaskQueue {
   }
 
  private:
+  // An ending thread unlocks before it notifies, and this object may have gone in between.
+  template <class T>
+  static T& lasting() {
+    static T& shared = *new T;
+    return shared;
+  }
+
   std::atomic<size_t>& running_;
-  std::mutex mutex_;
-  std::condition_variable ended_;
+  std::mutex& mutex_ = lasting<std::mutex>();
+  std::condition_variable& ended_ = lasting<std::condition_variable>();
 };
 
 class ConnectionStream final : public httplib::Stream {

@@ -18,7 +18,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--collection",
         action="append",
-        help=f"{', '.join(SIZES)} (all by default), a number of passages, a BEIR or MS MARCO folder, or a file",
+        help=f"{', '.join(SIZES)} (all by default), a number, a BEIR or MS MARCO folder, or a file",
     )
     add("--queries", type=Path, help="in place of the collection's own: JSON Lines or id<TAB>text")
     add("--variant", action="append", choices=VARIANTS, help="; ".join(map(": ".join, VARIANTS.items())))

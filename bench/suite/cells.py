@@ -57,7 +57,9 @@ def build(collection: Collection, device: str) -> Iterator[Figure]:
     for name, options in ("build", ["--no-store", "--no-positions"]), ("build, stored with positions", []):
         with tempfile.TemporaryDirectory(dir=collection.folder) as folder:
             index = Path(folder, "index")
-            seconds, peak, _ = timed(program, "index", corpus, "-o", index, *collection.index_options, *options)
+            seconds, peak, _ = timed(
+                program, "index", corpus, "-o", index, *collection.index_options, *options
+            )
             size = sum(file.stat().st_size for file in index.rglob("*"))
             zeroes = ["if=/dev/zero", f"of={folder}/zeroes", "bs=1M", f"count={(size >> 20) + 1}"]
             first = timed(program, "search", index, collection.query_texts()[0], "--device", device)[0]
@@ -113,7 +115,9 @@ def run_file(collection: Collection, index: Path, queries: Path, device: str, k:
 
 
 def command_line(collection: Collection, device: str) -> Iterator[Figure]:
-    lines = collection.queries().read_text().splitlines(keepends=True)[: 100_000 if device == "gpu" else 5_000]
+    lines = (
+        collection.queries().read_text().splitlines(keepends=True)[: 100_000 if device == "gpu" else 5_000]
+    )
     queries = collection.made(f"queries-{len(lines)}.tsv", lambda path: path.write_text("".join(lines)))
     for k in 10, 1000:
         yield from run_file(collection, collection.index(), queries, device, k)
@@ -153,8 +157,12 @@ def name_file(collection: Collection) -> Path:
 def names(collection: Collection, device: str) -> Iterator[Figure]:
     file = name_file(collection)
     yield from figures_of(f"warpdex c++ {device}", collection.build / "bench/join", file, device, "cosine")
-    seconds = timed(collection.build / "warpdex", "join", file, "--on", "name", "-k", 10, "--device", device)[0]
-    yield Figure(f"warpdex cli {device}", "cosine join", (file.read_text().count("\n") - 1) / seconds, "names/s")
+    seconds = timed(collection.build / "warpdex", "join", file, "--on", "name", "-k", 10, "--device", device)[
+        0
+    ]
+    yield Figure(
+        f"warpdex cli {device}", "cosine join", (file.read_text().count("\n") - 1) / seconds, "names/s"
+    )
 
 
 def for_kinds(cell: Callable[[Collection, str], Iterator[Figure]]) -> Callable[..., Iterator[Figure]]:
@@ -179,7 +187,8 @@ def run_lucene(collection: Collection, corpus: Path, queries: Path) -> Iterator[
     java += ["-cp", f"{classes}:{jars}"]
     built: list[Figure] = []
     index = collection.made(
-        f"lucene-{corpus.stem}", lambda path: built.extend(figures_of("lucene", *java, "Indexer", corpus, path))
+        f"lucene-{corpus.stem}",
+        lambda path: built.extend(figures_of("lucene", *java, "Indexer", corpus, path)),
     )
     yield from built if corpus == collection.corpus() else []
     yield from figures_of("lucene", *java, "Searcher", index, queries, os.environ.get("LUCENE_SECONDS", 10))

@@ -36,7 +36,16 @@ class Server:
 
     def load(self, measure: str, kind: str, file: Path, *options: object) -> list[Figure]:
         program = self.collection.build / "bench/http_load"
-        usual = ["--connections", CONNECTIONS, "--threads", max(1, CORES // 4), "--warm-up", 1, "--seconds", 3]
+        usual = [
+            "--connections",
+            CONNECTIONS,
+            "--threads",
+            max(1, CORES // 4),
+            "--warm-up",
+            1,
+            "--seconds",
+            3,
+        ]
         arguments = [kind, file, "--port", self.port, "--field", "contents", "--name", measure]
         return list(figures_of(self.system, program, *arguments, *usual, *options))
 
@@ -88,7 +97,9 @@ def writes(collection: Collection, device: str) -> Iterator[Figure]:
         # These replace documents, which costs more than adding them.
         paced = ["--lines", 60_000, "--group", 100, "--rate", 10_000, "--connections", 16, "--threads", 16]
         writing = pool.submit(server.load, "writes", "bulk", corpus, *paced, "--warm-up", 0, "--seconds", 6)
-        yield from server.load("_search, under writes", "search", collection.queries(), "--lean", "--seconds", 4)
+        yield from server.load(
+            "_search, under writes", "search", collection.queries(), "--lean", "--seconds", 4
+        )
         yield from writing.result()
         fresh = ["--index", "fresh", "--create", "--lines", 3_000_000, "--group", 5_000, "--connections", 16]
         yield from server.load("_bulk, durable", "bulk", corpus, *fresh, "--warm-up", 0, "--seconds", 10)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import shutil
 import tempfile
 import warnings
@@ -124,8 +125,8 @@ class _Actor:
 class Cluster:
     """Actors whose results are one index's, to the bit. One that dies is started again, and repeats its work.
 
-    Each has `gpus` GPUs, which may be a fraction or 0. By default that is 1 if the cluster has any. `threads`
-    is how many cores each takes; with 0 it reserves none and uses all.
+    Each has `gpus` GPUs, which may be a fraction or 0. By default that is 1, or less if they must share.
+    `threads` is how many cores each takes; with 0 it reserves none and uses all.
     """
 
     def __init__(
@@ -134,7 +135,7 @@ class Cluster:
         if not ray.is_initialized():
             ray.init()
         if gpus is None:
-            gpus = 1 if _cluster_gpus() else 0
+            gpus = _share_of_gpus(_cluster_gpus(), len(shards))
         actor: Any = ray.remote(
             num_gpus=gpus,
             num_cpus=threads,

@@ -57,7 +57,7 @@ FuzzTarget fuzz_mappings() {
        "{}\n"
        R"({"a":{"b":[1,2.5]},"c.d":"2024-01-02T03:04:05+01:00","k_e":null,"f":true})"
        "\n"
-       R"({"properties":{"g":{"type":"date","format":"dd/MM/yyyy HH:mm:ss.SSS||epoch_second"},"h":{"type":"half_float"}}})"
+       R"({"properties":{"g":{"type":"date","format":"dd/MM/yyyy HH:mm:ss.SSS||epoch_second"},"h":{"type":"double"}}})"
        "\n"
        R"({"g":"02/01/2024 03:04:05.678","h":"1e3"})",
        R"({"settings":{"index.positions":false},"mappings":{"dynamic":"strict","properties":{"a":{"type":"text","index":false},)"

@@ -74,6 +74,14 @@ TEST_CASE("Searches that wait together run as one batch for each index", "[http]
   CHECK(busy.sizes == std::vector<size_t>{1, 3, 4});
 }
 
+TEST_CASE("A waiting search starts when a lane is added", "[http]") {
+  BusyBatcher busy(1);
+  std::future<uint64_t> total = busy.enqueue(&busy, 5);
+  busy.batcher.set_lanes(2);
+  CHECK(total.get() == 5);
+  busy.release();
+}
+
 TEST_CASE("A full queue refuses searches with a 429 until it drains", "[http]") {
   BusyBatcher busy(2);
   std::future<uint64_t> first = busy.enqueue(&busy, 1);

@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 from pathlib import Path
 from unittest import mock
 
@@ -47,7 +48,7 @@ def local_ray(tmp_path_factory):
         ray.init(
             address="local",
             num_cpus=2,
-            num_gpus=0,
+            num_gpus=1 if shutil.which("nvidia-smi") else 0,  # All the actors then share it.
             include_dashboard=False,
             object_store_memory=200_000_000,
             _node_ip_address="127.0.0.1",

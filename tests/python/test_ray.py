@@ -94,3 +94,8 @@ def test_shards_that_make_no_index_leave_nothing(tmp_path, local_ray, parts, mes
     with pytest.raises(warpdex.InputError, match=message):
         warpdex.ray.build(tmp_path / "index", parts)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("gpus", "actors", "share"), [(0, 2, 0), (4, 2, 1), (1, 2, 0.5), (2, 5, 0.3333)])
+def test_actors_share_gpus_when_there_are_too_few(gpus, actors, share):
+    assert warpdex.ray._share_of_gpus(gpus, actors) == share
