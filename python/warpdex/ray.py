@@ -230,6 +230,11 @@ def _cluster_gpus() -> float:
     return float(resources().get("GPU", 0))
 
 
+def _share_of_gpus(gpus: float, actors: int) -> float:
+    """A fraction cannot span two GPUs, and Ray counts in ten-thousandths."""
+    return math.floor(10_000 / math.ceil(actors / gpus)) / 10_000 if gpus else 0
+
+
 def _merge(parts: list[ClusterHits], k: int) -> ClusterHits:
     """The shards come in the order of their rows, so a stable sort leaves ties as one index has them."""
     if len(parts) == 1:

@@ -56,7 +56,10 @@ def test_closing_while_threads_search(index, texts):
     assert [search.exception() for search in searches] == [None] * 3
 
 
-def test_ctrl_c(tmp_path, index, texts):
+def test_ctrl_c(tmp_path, index, texts, request):
+    # A shell starts a job in the background with this signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     reports = []
 
     def interrupt(done, total):
