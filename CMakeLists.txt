@@ -26,8 +26,9 @@ function(warpdex_sources result)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${host_patterns} ${device_patterns})
   foreach(source IN LISTS sources)
     cmake_path(NORMAL_PATH source OUTPUT_VARIABLE file)
-    cmake_path(GET file PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(REGEX MATCH "^(tests/query/|tests/|query/)?[^/]+/" folder ${file})
+    string(MAKE_C_IDENTIFIER ${folder} group)
     if(source MATCHES "cpp$")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()
@@ -35,18 +36,20 @@ function(warpdex_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Compiles each folder of a target as one unit. Most of a file's time goes to the templates of std::format and
-# nlohmann_json, which are then instantiated once. Names in one folder's anonymous namespaces must differ.
+# Compiles each top folder as one unit, and each under query/ and tests/. Most of a file's time goes to the templates
+# of std::format and nlohmann_json, which are then instantiated once. Names in a unit's anonymous namespaces must differ.
 function(warpdex_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${WARPDEX_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
-warpdex_sources(library_sources device codecs text datasets index query engine)
+warpdex_sources(library_sources base device codecs text datasets index query engine)
 add_library(warpdex STATIC ${library_sources})
 add_library(warpdex::warpdex ALIAS warpdex)
 warpdex_compile_by_folder(warpdex)
-# Highway includes this file once for each instruction set.
-set_source_files_properties(query/cpu/vector_loops.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes each of these files once for each instruction set that is left, and picks one at run time.
+warpdex_sources(vector_loops query/cpu/loops)
+set_source_files_properties(${vector_loops} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
+  "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
 target_include_directories(warpdex PUBLIC include)
 target_compile_features(warpdex PUBLIC cxx_std_20)
 target_link_libraries(warpdex PRIVATE warpdex_internal)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "index/parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace warpdex::bench {
 

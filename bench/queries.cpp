@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/timing.hpp"
-#include "engine/index_folder.hpp"
-#include "index/values.hpp"
+#include "engine/storage/index_folder.hpp"
+#include "index/mapping/values.hpp"
+#include "query/batches/searcher.hpp"
 #include "query/language/search_parser.hpp"
-#include "query/searcher.hpp"
 
 namespace warpdex::bench {
 namespace {

@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/figures.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_bar.hpp"
 #include "datasets/text_stream.hpp"
@@ -56,16 +57,13 @@ void stop_if_interrupted() {
 
 std::string read_mapping(const std::string& path) {
   constexpr std::size_t kMostBytes = std::size_t{4} << 20;
-  TextStream stream(File::open(path), "");
-  const std::string_view text = stream.peek(kMostBytes + 1);
-  if (text.size() > kMostBytes)
-    throw InputError(std::format("{} is past the limit of {} bytes for a mapping", path, kMostBytes));
+  std::string text = read_text(File::open(path), kMostBytes);
   try {
     static_cast<void>(parse_json(text));
   } catch (const InputError& error) {
     throw InputError(std::format("{}: {}", path, error.what()));
   }
-  return std::string(text);
+  return text;
 }
 
 BuildReport build(IndexArguments& arguments) {

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/progress_bar.hpp"
-#include "engine/index_folder.hpp"
-#include "engine/index_summary.hpp"
+#include "cli/figures.hpp"
+#include "engine/storage/index_folder.hpp"
+#include "engine/storage/index_summary.hpp"
 
 namespace warpdex {
 namespace {
@@ -74,16 +74,6 @@ void add_info_command(CLI::App& app) {
     } else {
       print_table(summary);
     }
-  });
-}
-
-void add_check_command(CLI::App& app) {
-  const auto path = std::make_shared<std::string>();
-  CLI::App& command = *app.add_subcommand("check", "Verify an index's checksums and structure");
-  command.add_option("INDEX", *path, "The index's folder")->required();
-  command.callback([path] {
-    check_index(IndexFolder::open(*path, Access::kReadOnly));
-    std::cout << *path << " is sound\n";
   });
 }
 

@@ -4,27 +4,18 @@
 
 #include <CLI/ExtraValidators.hpp>
 
-#include <charconv>
 #include <cmath>
 #include <format>
 #include <string_view>
+
+#include "base/numbers.hpp"
 
 namespace warpdex {
 namespace {
 
 constexpr int kMostThreads = 4096;
-constexpr double kMostBytes = 0x1p62;
+constexpr double kLargestSize = 0x1p62;
 constexpr float kGreatestK1 = 1e6F;
-
-// Takes a number off the front of `text`.
-template <class Number>
-std::optional<Number> take_number(std::string_view& text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{}) return std::nullopt;
-  text.remove_prefix(end - text.data());
-  return number;
-}
 
 std::size_t parse_size(const std::string& option, const std::string& text) {
   const std::string lower = CLI::detail::to_lower(text);
@@ -36,7 +27,7 @@ std::size_t parse_size(const std::string& option, const std::string& text) {
     bytes *= std::pow(1024.0, unit + 1);
     rest.remove_prefix(rest.substr(1) == "ib" ? 2 : 1);
   }
-  const bool in_range = bytes >= 1 && bytes <= kMostBytes;
+  const bool in_range = bytes >= 1 && bytes <= kLargestSize;
   if (!in_range || (!rest.empty() && rest != "b")) {
     throw CLI::ValidationError(option, "'" + text + "' is not a size such as 512M or 4G");
   }
@@ -69,14 +60,6 @@ void add_bm25_option(CLI::App& command, const std::string& name, std::optional<f
   command.add_option_function<float>(name, set, help);
 }
 
-}  // namespace
-
-CLI::Option* add_size_option(CLI::App& command, const std::string& name, std::size_t& bytes,
-                             const std::string& help) {
-  const auto set = [name, &bytes](const std::string& text) { bytes = parse_size(name, text); };
-  return command.add_option_function<std::string>(name, set, help)->type_name("SIZE");
-}
-
 void add_threads_option(CLI::App& command, int& threads) {
   const auto set = [&threads](int count) {
     static std::optional<tbb::global_control> limit;  // For the whole process.
@@ -85,6 +68,14 @@ void add_threads_option(CLI::App& command, int& threads) {
   };
   command.add_option_function<int>("--threads", set, "Worker threads (default: one for each core)")
       ->check(CLI::Range(1, kMostThreads).description(""));
+}
+
+}  // namespace
+
+CLI::Option* add_size_option(CLI::App& command, const std::string& name, std::size_t& bytes,
+                             const std::string& help) {
+  const auto set = [name, &bytes](const std::string& text) { bytes = parse_size(name, text); };
+  return command.add_option_function<std::string>(name, set, help)->type_name("SIZE");
 }
 
 void add_device_options(CLI::App& command, DeviceOptions& options) {

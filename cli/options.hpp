@@ -15,8 +15,6 @@ namespace warpdex {
 CLI::Option* add_size_option(CLI::App& command, const std::string& name, std::size_t& bytes,
                              const std::string& help);
 
-void add_threads_option(CLI::App& command, int& threads);
-
 // --device, --gpu-memory and --threads.
 void add_device_options(CLI::App& command, DeviceOptions& options);
 

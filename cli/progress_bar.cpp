@@ -8,6 +8,8 @@
 #include <format>
 #include <iostream>
 
+#include "cli/figures.hpp"
+
 namespace warpdex {
 namespace {
 
@@ -16,22 +18,6 @@ constexpr std::size_t kBarWidth = 20;
 constexpr const char* kClearLine = "\r\x1B[K";
 
 }  // namespace
-
-std::string with_commas(std::uint64_t number) {
-  return number < 1000 ? std::to_string(number)
-                       : std::format("{},{:03}", with_commas(number / 1000), number % 1000);
-}
-
-std::string readable_size(double bytes) {
-  if (bytes < 1000) return std::format("{:.0f} B", bytes);
-  const char* unit = "kMGT";
-  bytes /= 1000;
-  for (; *unit != 'T'; ++unit) {
-    if (bytes < 999.95) break;
-    bytes /= 1000;
-  }
-  return std::format("{:.1f} {}B", bytes, *unit);
-}
 
 ProgressBar::ProgressBar() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
 

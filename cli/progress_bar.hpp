@@ -8,12 +8,6 @@
 
 namespace warpdex {
 
-// "1,234,567".
-std::string with_commas(std::uint64_t number);
-
-// "12.3 MB", in powers of 1000.
-std::string readable_size(double bytes);
-
 class ProgressBar {
  public:
   ProgressBar();

@@ -12,8 +12,8 @@
 #include "cli/trec_run.hpp"
 #include "datasets/input_files.hpp"
 #include "datasets/query_reader.hpp"
-#include "engine/text_search.hpp"
-#include "engine/vector_search.hpp"
+#include "engine/search/text_search.hpp"
+#include "engine/search/vector_search.hpp"
 #include "text/printable.hpp"
 
 namespace warpdex {

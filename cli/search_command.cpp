@@ -1,4 +1,3 @@
-#include <tbb/task_arena.h>
 #include <unistd.h>
 #include <warpdex/limits.hpp>
 
@@ -9,13 +8,15 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "base/file.hpp"
+#include "base/parallel.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/query_run.hpp"
-#include "datasets/file.hpp"
-#include "engine/json_search.hpp"
-#include "engine/live_index.hpp"
+#include "datasets/text_stream.hpp"
+#include "engine/live/live_index.hpp"
+#include "engine/search/json_search.hpp"
 #include "query/language/json_text.hpp"
 #include "text/printable.hpp"
 
@@ -73,13 +74,8 @@ void print_hits(Searcher& searcher, const IndexView& view, const SearchRequest& 
 }
 
 ParsedSearch read_search(const std::string& path, const Mapping& mapping) {
-  const File file = path == "-" ? File::standard_input() : File::open(path);
-  const auto buffer = std::make_unique_for_overwrite<char[]>(limits::kRequestBytes + 1);
-  std::string_view body(buffer.get(), file.read({buffer.get(), limits::kRequestBytes + 1}));
+  const std::string body = read_text(File::open_input(path), limits::kRequestBytes);
   try {
-    if (body.size() > limits::kRequestBytes)
-      throw InputError(std::format("over the limit of {} bytes", limits::kRequestBytes));
-    if (body.starts_with("\xEF\xBB\xBF")) body.remove_prefix(3);
     return parse_search(mapping, parse_json(body));
   } catch (const InputError& error) {
     throw InputError(std::format("{}: {}", path, error.what()));
@@ -97,8 +93,7 @@ void search(const SearchCommand& command) {
   std::future<void> prepared;
   if (command.device.device == Device::kGpu) {
     prepared = std::async(std::launch::async, [&] {
-      tbb::task_arena(command.device.threads > 0 ? command.device.threads : tbb::task_arena::automatic)
-          .execute([&] { prepare_lists_on_host(snapshot); });
+      with_threads(command.device.threads, [&] { prepare_lists_on_host(snapshot); });
     });
   }
   Searcher searcher(command.device);

@@ -5,13 +5,15 @@
 #include <CLI/ExtraValidators.hpp>
 #include <csignal>
 #include <format>
-#include <fstream>
 #include <memory>
 #include <thread>
 
+#include "base/ascii.hpp"
+#include "base/file.hpp"
+#include "base/strings.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "datasets/file.hpp"
+#include "datasets/text_stream.hpp"
 #include "http/access.hpp"
 #include "http/log.hpp"
 #include "http/server.hpp"
@@ -27,18 +29,17 @@ struct ServeOptions {
 };
 
 std::vector<std::string> read_api_keys(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw_io_error("open", path);
+  constexpr size_t kMostBytes = size_t{1} << 20;
+  const std::string text = read_text(File::open(path), kMostBytes);
   std::vector<std::string> keys;
   size_t number = 1;
-  for (std::string line; std::getline(file, line); ++number) {
-    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    CLI::detail::trim(line);
+  for (std::string_view rest = text; !rest.empty(); ++number) {
+    const std::string_view line = trim(take_line(rest));
     if (line.empty() || line.starts_with('#')) continue;
     if (std::ranges::any_of(line, [](char letter) { return letter <= ' ' || letter > '~'; })) {
       throw InputError(std::format("{}:{}: a key is printable ASCII without spaces", path, number));
     }
-    keys.push_back(line);
+    keys.emplace_back(line);
   }
   if (keys.empty()) throw InputError(std::format("{}: it holds no key", path));
   return keys;

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "engine/text_search.hpp"
+#include "engine/search/text_search.hpp"
 
 namespace warpdex {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "query/searcher.hpp"
+#include "query/batches/searcher.hpp"
 
 namespace warpdex {
 

@@ -8,7 +8,7 @@
 #include <map>
 #include <set>
 
-#include "datasets/ascii.hpp"
+#include "base/ascii.hpp"
 
 namespace warpdex {
 namespace {

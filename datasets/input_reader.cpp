@@ -4,11 +4,11 @@
 
 #include <format>
 
-#include "datasets/ascii.hpp"
-#include "datasets/column_survey.hpp"
+#include "base/ascii.hpp"
 #include "datasets/integer_layouts.hpp"
 #include "datasets/simple_layouts.hpp"
-#include "datasets/table.hpp"
+#include "datasets/tables/column_survey.hpp"
+#include "datasets/tables/table.hpp"
 
 namespace warpdex {
 namespace {
@@ -94,8 +94,7 @@ bool InputReader::next(size_t size, Chunk& chunk) {
 }
 
 std::shared_ptr<TextStream> InputReader::open_stream(const InputFile& file) const {
-  auto stream = std::make_shared<TextStream>(
-      file.path == "-" ? File::standard_input() : File::open(file.path), options_.encoding);
+  auto stream = std::make_shared<TextStream>(File::open_input(file.path), options_.encoding);
   const std::string_view head = stream->peek(kHeadBytes);
   check_is_text(stream->file().path(), head);
   if (head.find('\n') == std::string_view::npos && trim(head).find('\r') != std::string_view::npos)
@@ -105,7 +104,7 @@ std::shared_ptr<TextStream> InputReader::open_stream(const InputFile& file) cons
 
 void InputReader::open(const InputFile& file) {
   if (file.format == InputFormat::kCsr) {
-    matrix_.emplace(file.path == "-" ? File::standard_input() : File::open(file.path));
+    matrix_.emplace(File::open_input(file.path));
     return;
   }
   std::shared_ptr<TextStream> stream = open_stream(file);

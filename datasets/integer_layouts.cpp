@@ -1,11 +1,11 @@
 #include "datasets/integer_layouts.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <format>
 
-#include "datasets/ascii.hpp"
+#include "base/ascii.hpp"
+#include "base/numbers.hpp"
 
 namespace warpdex {
 namespace {
@@ -26,13 +26,9 @@ void split_integers(std::string_view line, std::vector<std::string_view>& cells)
 // Takes 12, "12" and the 1.2e+01 that NumPy writes.
 std::optional<int64_t> read_integer_cell(std::string_view cell) {
   if (cell.size() > 2 && cell.starts_with('"') && cell.ends_with('"')) cell = cell.substr(1, cell.size() - 2);
-  const auto parses_as = [&](auto& number) {
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
-    return error == std::errc() && end == cell.data() + cell.size();
-  };
-  if (int64_t integer = 0; parses_as(integer)) return integer;
-  if (double real = 0; parses_as(real) && std::trunc(real) == real && std::abs(real) < 0x1p53)
-    return static_cast<int64_t>(real);
+  if (const std::optional<int64_t> integer = to_number<int64_t>(cell)) return integer;
+  const std::optional<double> real = to_number<double>(cell);
+  if (real && std::trunc(*real) == *real && std::abs(*real) < 0x1p53) return static_cast<int64_t>(*real);
   return std::nullopt;
 }
 

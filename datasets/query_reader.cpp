@@ -5,7 +5,7 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
-#include "datasets/ascii.hpp"
+#include "base/ascii.hpp"
 #include "datasets/ids.hpp"
 #include "datasets/input_reader.hpp"
 

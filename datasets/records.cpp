@@ -5,7 +5,7 @@
 
 #include <format>
 
-#include "datasets/ascii.hpp"
+#include "base/ascii.hpp"
 
 namespace warpdex {
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/strings.hpp"
 #include "device/string_batch.hpp"
 
 namespace warpdex {
@@ -66,13 +67,6 @@ class ObjectWriter {
   struct Builder;
   std::unique_ptr<Builder> builder_;
 };
-
-// Takes a line off the front of `text`, and returns it without its line feed.
-inline std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(text.size(), line.size() + 1));
-  return line;
-}
 
 // Without the white space around it, no-break spaces and the byte-order marks of joined files included.
 std::string_view trim_blanks(std::string_view text);

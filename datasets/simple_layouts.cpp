@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "datasets/ascii.hpp"
+#include "base/ascii.hpp"
 
 namespace warpdex {
 namespace {

@@ -269,6 +269,19 @@ std::uint64_t TextStream::file_position() const {
   return bytes_from_file_ - (is_plain_ ? source_->held() : 0);
 }
 
+std::string read_text(File file, std::size_t most_bytes) {
+  constexpr std::size_t kAtOnce = std::size_t{64} << 10;
+  TextStream stream(std::move(file), "");
+  std::string text;
+  for (std::string_view piece; !(piece = stream.peek(kAtOnce)).empty(); stream.skip(piece.size())) {
+    if (text.size() + piece.size() > most_bytes)
+      throw InputError(
+          std::format("{} is past the limit of {} bytes", stream.file().path().string(), most_bytes));
+    text += piece;
+  }
+  return text;
+}
+
 void check_encoding(const std::string& encoding) {
   if (!encoding.empty()) open_converter(encoding);
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "datasets/file.hpp"
+#include "base/file.hpp"
 
 namespace warpdex {
 
@@ -48,6 +48,9 @@ class TextStream {
   bool is_plain_ = true;
   bool is_regular_;
 };
+
+// All of a file, which is UTF-8 unless a byte-order mark says otherwise. Throws InputError past `most_bytes`.
+std::string read_text(File file, std::size_t most_bytes);
 
 // Throws InputError unless ICU knows the name or it is empty.
 void check_encoding(const std::string& encoding);

@@ -6,11 +6,19 @@
 
 #include <functional>
 
+struct CUctx_st;
+
 namespace warpdex {
+
+// Of the calling thread. Null stands for none.
+CUctx_st* current_context();
+void set_current_context(CUctx_st* context);
 
 struct CudaCalls {
   std::function<cudaError_t(int*)> count = cudaGetDeviceCount;
   std::function<cudaError_t(int)> use = cudaSetDevice;
+  std::function<CUctx_st*()> context = current_context;
+  std::function<void(CUctx_st*)> restore = set_current_context;
   std::function<cudaError_t(int*, cudaDeviceAttr, int)> attribute = cudaDeviceGetAttribute;
   std::function<cudaError_t(size_t*, size_t*)> measure = cudaMemGetInfo;
 

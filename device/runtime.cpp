@@ -1,7 +1,9 @@
 #include "device/runtime.hpp"
 
-#include <optional>
+#include <dlfcn.h>
+
 #include <string>
+#include <utility>
 
 #include "device/cuda_calls.hpp"
 
@@ -9,9 +11,28 @@ namespace warpdex {
 
 namespace {
 
-thread_local std::optional<int> own_gpu;
+thread_local int own_gpu = 0;
+
+// Null without a driver. The runtime has no call that chooses a GPU, or none, without also starting it.
+template <class Argument>
+auto driver_call(const char* name) {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  return driver == nullptr ? nullptr : reinterpret_cast<int (*)(Argument)>(dlsym(driver, name));
+}
 
 }  // namespace
+
+CUctx_st* current_context() {
+  static const auto get = driver_call<CUctx_st**>("cuCtxGetCurrent");
+  CUctx_st* context = nullptr;
+  if (get != nullptr) get(&context);
+  return context;
+}
+
+void set_current_context(CUctx_st* context) {
+  static const auto set = driver_call<CUctx_st*>("cuCtxSetCurrent");
+  if (set != nullptr) set(context);
+}
 
 CudaCalls& cuda_calls() {
   static auto& calls = *new CudaCalls;  // Never destroyed, as an index may be closed while the program exits.
@@ -32,12 +53,13 @@ int gpu_count() {
   return cuda_calls().count(&found) == cudaSuccess ? found : 0;
 }
 
-void use_gpu(int ordinal) {
-  const cudaError_t status = cuda_calls().use(ordinal);
-  if (status == cudaSuccess) {
-    own_gpu = ordinal;
-    return;
-  }
+GpuScope::GpuScope(int ordinal, std::nothrow_t /*unchecked*/)
+    : outer_context_(cuda_calls().context()),
+      outer_gpu_(std::exchange(own_gpu, ordinal)),
+      status_(cuda_calls().use(ordinal)) {}
+
+GpuScope::GpuScope(int ordinal) : GpuScope(ordinal, std::nothrow) {
+  if (status_ == cudaSuccess) return;
   if (gpu_count() == 0)
     throw DeviceError("no GPU was found; use the CPU, or install NVIDIA's driver 580 or newer");
   if (ordinal < 0 || ordinal >= gpu_count()) {
@@ -45,17 +67,23 @@ void use_gpu(int ordinal) {
     throw DeviceError("there is no GPU " + std::to_string(ordinal) + "; this machine has " +
                       std::to_string(gpu_count()));
   }
-  check_cuda(status, "starting");
+  check_cuda(status_, "starting");
+}
+
+GpuScope::~GpuScope() {
+  own_gpu = outer_gpu_;
+  cuda_calls().restore(outer_context_);
 }
 
 GpuProperties gpu_properties(int ordinal) {
   int multiprocessors = 0;
   check_cuda(cuda_calls().attribute(&multiprocessors, cudaDevAttrMultiProcessorCount, ordinal),
              "describing itself");
-  return {.multiprocessors = static_cast<unsigned>(multiprocessors)};
+  return {.ordinal = ordinal, .multiprocessors = static_cast<unsigned>(multiprocessors)};
 }
 
-std::size_t free_gpu_memory() {
+std::size_t free_gpu_memory(int ordinal) {
+  const GpuScope scope(ordinal);
   std::size_t free = 0;
   std::size_t total = 0;
   // CUDA's pool keeps what was freed until a stream is synchronised.
@@ -67,10 +95,11 @@ std::size_t free_gpu_memory() {
 Stream::Stream() {
   cudaStream_t stream = nullptr;
   check_cuda(cuda_calls().create_stream(&stream, cudaStreamNonBlocking), "creating a stream");
-  handle_.reset(stream);
+  handle_ = {stream, {own_gpu}};
 }
 
 void Stream::Destroy::operator()(CUstream_st* stream) const {
+  const GpuScope scope(gpu, std::nothrow);
   cuda_calls().synchronize(stream);
   cuda_calls().destroy_stream(stream);
 }
@@ -97,7 +126,7 @@ void Stream::zero(void* device_memory, std::size_t bytes) const {
 }
 
 void* DeviceMemory::allocate(std::size_t bytes) {
-  gpu = own_gpu.value_or(0);
+  gpu = own_gpu;
   void* memory = nullptr;
   // The stream-ordered calls, because cudaFree would stall every search each time a segment goes.
   check_cuda(cuda_calls().allocate(&memory, bytes, cudaStreamLegacy), "allocating memory");
@@ -106,19 +135,21 @@ void* DeviceMemory::allocate(std::size_t bytes) {
   return owned.release();
 }
 
-// A thread that has chosen no GPU would otherwise start GPU 0, and take memory there.
 void DeviceMemory::operator()(void* memory) const {
-  if (own_gpu != gpu) cuda_calls().use(gpu);
+  const GpuScope scope(gpu, std::nothrow);
   cuda_calls().free(memory, cudaStreamLegacy);
-  if (own_gpu && own_gpu != gpu) cuda_calls().use(*own_gpu);
 }
 
 void* PinnedMemory::allocate(std::size_t bytes) {
+  gpu = own_gpu;
   void* memory = nullptr;
   check_cuda(cuda_calls().pin(&memory, bytes), "pinning host memory");
   return memory;
 }
 
-void PinnedMemory::operator()(void* memory) const { cuda_calls().unpin(memory); }
+void PinnedMemory::operator()(void* memory) const {
+  const GpuScope scope(gpu, std::nothrow);
+  cuda_calls().unpin(memory);
+}
 
 }  // namespace warpdex

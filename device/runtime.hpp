@@ -3,9 +3,11 @@
 
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <warpdex/errors.hpp>
 
 struct CUstream_st;
+struct CUctx_st;
 
 namespace warpdex {
 
@@ -21,15 +23,32 @@ void check_cuda(int status, const char* action);
 int gpu_count();
 
 struct GpuProperties {
+  int ordinal = 0;
   unsigned multiprocessors = 0;
 };
 
-// Makes `ordinal` the GPU of the calling thread.
-void use_gpu(int ordinal);
 GpuProperties gpu_properties(int ordinal);
-std::size_t free_gpu_memory();
+std::size_t free_gpu_memory(int ordinal);
 
-// An ordered queue of copies and kernels on the calling thread's GPU. Destroying it waits for them.
+// While it lives the calling thread works on this GPU, which it starts if need be. Then the thread has its
+// own CUDA context back: the choice is shared with every library in the process, PyTorch for one.
+class GpuScope {
+ public:
+  explicit GpuScope(int ordinal);
+  GpuScope(int ordinal, std::nothrow_t /*unchecked*/);
+  ~GpuScope();
+  GpuScope(const GpuScope&) = delete;
+  GpuScope& operator=(const GpuScope&) = delete;
+
+ private:
+  CUctx_st* outer_context_;
+  int outer_gpu_;
+  int status_;
+};
+
+// Streams and memory are made and used in a GpuScope. They can be destroyed anywhere.
+
+// An ordered queue of copies and kernels. Destroying it waits for them.
 class Stream {
  public:
   Stream();
@@ -46,12 +65,13 @@ class Stream {
  private:
   struct Destroy {
     void operator()(CUstream_st* stream) const;
+
+    int gpu;
   };
   std::unique_ptr<CUstream_st, Destroy> handle_;
 };
 
-// On the calling thread's GPU, and freed from any thread. Freeing does not wait for the GPU, so whatever uses
-// the memory must have finished.
+// Freeing does not wait for the GPU, so whatever uses the memory must have finished.
 struct DeviceMemory {
   void* allocate(std::size_t bytes);
   void operator()(void* memory) const;
@@ -61,8 +81,10 @@ struct DeviceMemory {
 
 // Host memory that the GPU can address and copy at full speed. Slow to get, so keep and reuse it.
 struct PinnedMemory {
-  static void* allocate(std::size_t bytes);
+  void* allocate(std::size_t bytes);
   void operator()(void* memory) const;
+
+  int gpu = 0;
 };
 
 }  // namespace warpdex

@@ -5,14 +5,14 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "engine/hits_state.hpp"
-#include "engine/index_folder.hpp"
-#include "engine/json_search.hpp"
-#include "engine/live_index.hpp"
-#include "engine/shard.hpp"
-#include "engine/vector_search.hpp"
-#include "index/parallel.hpp"
-#include "query/expansion.hpp"
+#include "base/parallel.hpp"
+#include "engine/live/live_index.hpp"
+#include "engine/search/hits_state.hpp"
+#include "engine/search/json_search.hpp"
+#include "engine/search/shard.hpp"
+#include "engine/search/vector_search.hpp"
+#include "engine/storage/index_folder.hpp"
+#include "query/expansion/expansion.hpp"
 #include "query/language/json_text.hpp"
 
 namespace warpdex {
@@ -49,7 +49,7 @@ struct Index::State {
   template <class Text>
   void search(std::span<const Text> queries, const SearchOptions& options, Hits::State& hits,
               IdLists candidates = {}) {
-    if (options.k > limits::kHits) throw InputError(std::format("k is over the limit of {}", limits::kHits));
+    limits::check_hits(options.k);
     const auto view = with_similarity(searched_view(), options.k1, options.b);
     const Mapping& mapping = view->snapshot().mapping();
     const std::vector<FieldId> fields = searched_fields(mapping, options.fields);

@@ -4,7 +4,7 @@
 #include <format>
 #include <future>
 
-#include "http/message.hpp"
+#include "http/transport/message.hpp"
 
 namespace warpdex {
 namespace {

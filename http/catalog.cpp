@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <format>
-#include <fstream>
-#include <nlohmann/json.hpp>
 
-#include "datasets/file.hpp"
-#include "engine/index_folder.hpp"
-#include "engine/random_id.hpp"
+#include "base/file.hpp"
+#include "base/random_id.hpp"
+#include "base/strings.hpp"
+#include "engine/storage/index_folder.hpp"
 #include "http/log.hpp"
-#include "http/message.hpp"
-#include "query/language/source_filter.hpp"
-#include "text/printable.hpp"
+#include "http/names.hpp"
+#include "http/transport/message.hpp"
 
 namespace warpdex {
 namespace {
@@ -24,50 +22,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view kAliasesFile = "_aliases.json";
 constexpr std::string_view kDeletedPrefix = "_deleted-";
 
-constexpr size_t kNameBytes = 200;  // Leaves room, in a file name, for the builder's temporary suffixes.
-
-bool is_plain_name(std::string_view name) {
-  return !name.empty() && name.size() <= kNameBytes &&
-         name.find_first_of(R"(/\*?"<>| ,#:)") == std::string::npos && name.find_first_of("._-+") != 0 &&
-         printable(name) == name;
-}
-
-HttpError no_such_index(std::string_view name) {
-  return {404, "index_not_found_exception", std::format("no such index [{}]", name)};
-}
-
-Aliases read_aliases(const fs::path& path) {
-  if (!fs::exists(path)) return {};
-  std::ifstream file(path);
-  if (!file) throw IoError(std::format("{}: cannot read it", path.string()));
-  try {
-    return nlohmann::json::parse(file).get<Aliases>();
-  } catch (const nlohmann::json::exception&) {
-    throw CorruptIndexError(std::format("{}: not a JSON object of aliases and their indexes", path.string()));
-  }
-}
-
-void write_aliases(const fs::path& path, const Aliases& aliases) {
-  const std::string text = nlohmann::json(aliases).dump(2) + '\n';
-  const File next = File::create(fs::path(path) += ".next");
-  next.write_at(0, std::as_bytes(std::span(text)));
-  next.sync();
-  fs::rename(next.path(), path);
-  File::open(path.parent_path()).sync();
-}
-
 }  // namespace
-
-void check_new_name(std::string_view name) {
-  if (is_plain_name(name) &&
-      std::ranges::none_of(name, [](char letter) { return letter >= 'A' && letter <= 'Z'; }))
-    return;
-  throw HttpError(
-      400, "invalid_index_name_exception",
-      std::format(R"(invalid name [{}]: it must be in lower case and at most {} bytes, hold none of )"
-                  R"(/ \ * ? " < > | , # : or spaces, and not begin with . _ - or +)",
-                  name, kNameBytes));
-}
 
 Catalog::Catalog(const fs::path& path, LiveOptions options) : options_(std::move(options)) {
   if (IndexFolder::exists(path)) {
@@ -223,7 +178,9 @@ void Catalog::create(const std::string& name, const Mapping& mapping, std::span<
   if (contents()->indexes.size() >= limits::kIndexes) {
     throw bad_request(std::format("the server is at its limit of {} indexes", limits::kIndexes));
   }
-  const Aliases next = aliases_after(aliases, name);
+  const Aliases next = aliases_after(contents()->aliases, aliases, [&](std::string_view index) {
+    return index == name || is_in_folder(index);
+  });
   IndexFolder::create(folder_ / name, std::make_shared<const Mapping>(mapping));
   open(name, folder_ / name);
   apply(next, aliases);
@@ -237,46 +194,14 @@ void Catalog::remove(const std::string& name) {
 void Catalog::change_aliases(std::span<const AliasAction> actions) {
   const std::scoped_lock lock(changing_);
   require_changeable();
-  const Aliases next = aliases_after(actions, {});
+  const Aliases next = aliases_after(contents()->aliases, actions,
+                                     [&](std::string_view index) { return is_in_folder(index); });
   for (const AliasAction& action : actions) {  // So that no alias turns to an index that is broken or cold.
     if (action.kind != AliasAction::Kind::kAdd) continue;
     open(action.index, folder_ / action.index);
     if (options_.warm_up) options_.warm_up(contents()->indexes.at(action.index)->view()->snapshot());
   }
   apply(next, actions);
-}
-
-Aliases Catalog::aliases_after(std::span<const AliasAction> actions, std::string_view new_index) const {
-  using enum AliasAction::Kind;
-  Aliases aliases = contents()->aliases;
-  std::set<std::string_view> removed;
-  for (const AliasAction& action : actions) {
-    if (action.kind == kRemoveIndex) removed.insert(action.index);
-  }
-  const auto exists = [&](std::string_view name) {
-    return (!name.empty() && name == new_index) || is_in_folder(name);
-  };
-  for (const auto& [kind, index, alias] : actions) {
-    if (!exists(index) && aliases.contains(index)) {
-      throw bad_request(std::format("[{}] is an alias; name the index itself", index));
-    }
-    if (!exists(index)) throw no_such_index(index);
-    if (kind == kAdd) {
-      check_new_name(alias);
-      if (exists(alias) && !removed.contains(alias)) {
-        throw HttpError(400, "invalid_alias_name_exception", std::format("[{}] is already an index", alias));
-      }
-      aliases[alias].insert(index);
-    } else if (kind == kRemove && aliases[alias].erase(index) == 0) {
-      throw HttpError(404, "aliases_not_found_exception",
-                      std::format("index [{}] has no alias [{}]", index, alias));
-    }
-  }
-  for (auto& [alias, indexes] : aliases) {
-    std::erase_if(indexes, [&](const std::string& index) { return removed.contains(index); });
-  }
-  std::erase_if(aliases, [](const auto& alias) { return alias.second.empty(); });
-  return aliases;
 }
 
 void Catalog::apply(const Aliases& aliases, std::span<const AliasAction> actions) {

@@ -5,13 +5,13 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "engine/live_index.hpp"
+#include "engine/live/live_index.hpp"
+#include "http/aliases.hpp"
 
 namespace warpdex {
 
@@ -19,19 +19,6 @@ struct NamedIndex {
   std::string name;
   std::shared_ptr<LiveIndex> index;
 };
-
-// For each alias, the indexes that it stands for.
-using Aliases = std::map<std::string, std::set<std::string>, std::less<>>;
-
-struct AliasAction {
-  enum class Kind : uint8_t { kAdd, kRemove, kRemoveIndex };
-  Kind kind = Kind::kAdd;
-  std::string index;
-  std::string alias;
-};
-
-// Throws HttpError unless `name` can be a new index, alias or backup: among other things, one plain folder.
-void check_new_name(std::string_view name);
 
 // Thread-safe. Refusals are HttpErrors. An index that appears in the folder is opened when it is first named.
 class Catalog {
@@ -75,7 +62,6 @@ class Catalog {
 
   // These need `changing_`.
   void open(const std::string& name, const std::filesystem::path& path);
-  [[nodiscard]] Aliases aliases_after(std::span<const AliasAction> actions, std::string_view new_index) const;
   void apply(const Aliases& aliases, std::span<const AliasAction> actions);
 
   std::filesystem::path folder_;  // Empty when one index is served.

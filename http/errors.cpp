@@ -2,7 +2,7 @@
 
 #include <warpdex/errors.hpp>
 
-#include "engine/live_index.hpp"
+#include "engine/live/live_index.hpp"
 #include "http/log.hpp"
 #include "query/language/json_text.hpp"
 #include "text/json_options.hpp"

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "http/message.hpp"
+#include "http/transport/message.hpp"
 
 namespace warpdex {
 

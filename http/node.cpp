@@ -1,12 +1,11 @@
 #include "http/node.hpp"
 
-#include <tbb/info.h>
-
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "device/runtime.hpp"
 #include "http/log.hpp"
-#include "query/query_cost.hpp"
+#include "query/requests/query_cost.hpp"
 
 namespace warpdex {
 namespace {
@@ -19,10 +18,7 @@ constexpr size_t kHeavyEffort = 1000;
 
 size_t lanes(const ServerOptions& options, Device device) {
   if (options.most_batches > 0) return options.most_batches;
-  static const int cores = tbb::info::default_concurrency();
-  return device == Device::kGpu
-             ? kGpuLanes
-             : std::max(options.device.threads > 0 ? options.device.threads : cores, kGpuLanes);
+  return device == Device::kGpu ? kGpuLanes : std::max(thread_count(options.device.threads), kGpuLanes);
 }
 
 }  // namespace

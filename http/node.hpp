@@ -9,7 +9,7 @@
 #include "http/metrics.hpp"
 #include "http/scrolls.hpp"
 #include "http/server.hpp"
-#include "query/searcher.hpp"
+#include "query/batches/searcher.hpp"
 
 namespace warpdex {
 

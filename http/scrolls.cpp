@@ -1,11 +1,11 @@
 #include "http/scrolls.hpp"
 
 #include <array>
-#include <charconv>
 #include <format>
 
-#include "engine/random_id.hpp"
-#include "http/message.hpp"
+#include "base/numbers.hpp"
+#include "base/random_id.hpp"
+#include "http/transport/message.hpp"
 
 namespace warpdex {
 
@@ -13,12 +13,10 @@ std::chrono::milliseconds parse_keep_alive(std::string_view text) {
   using namespace std::chrono_literals;
   constexpr std::array<std::pair<std::string_view, std::chrono::milliseconds>, 5> kUnits{
       {{"ms", 1ms}, {"s", 1s}, {"m", 1min}, {"h", 1h}, {"d", 24h}}};
-  uint32_t count = 0;
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, count);
+  std::string_view rest = text;
+  const std::optional<uint32_t> count = take_number<uint32_t>(rest);
   for (const auto& [name, unit] : kUnits) {
-    if (error == std::errc{} && std::string_view(end, last) == name && count * unit <= 24h)
-      return count * unit;
+    if (count && rest == name && *count * unit <= 24h) return *count * unit;
   }
   throw bad_request(
       std::format("[scroll] is [{}], not a time such as 30s or 5m within the limit of 1d", text));

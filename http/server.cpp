@@ -6,11 +6,12 @@
 #include <format>
 #include <thread>
 
+#include "base/strings.hpp"
 #include "http/access.hpp"
 #include "http/errors.hpp"
 #include "http/indent_json.hpp"
 #include "http/log.hpp"
-#include "http/router.hpp"
+#include "http/routes/router.hpp"
 #include "query/language/source_filter.hpp"
 
 namespace warpdex {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "http/transport.hpp"
+#include "http/transport/transport.hpp"
 
 namespace warpdex {
 

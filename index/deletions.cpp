@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "index/column.hpp"
-#include "index/document_parser.hpp"
+#include "index/mapping/document_parser.hpp"
+#include "index/mapping/vector_terms.hpp"
 #include "index/postings.hpp"
-#include "index/vector_terms.hpp"
 
 namespace warpdex {
 namespace {

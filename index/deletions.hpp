@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "index/mapping.hpp"
+#include "index/mapping/mapping.hpp"
 #include "index/segment.hpp"
 
 namespace warpdex {

@@ -7,8 +7,8 @@
 
 #include <thread>
 
-#include "index/parallel.hpp"
-#include "index/postings_writer.hpp"
+#include "base/parallel.hpp"
+#include "index/writing/postings_writer.hpp"
 
 namespace warpdex {
 namespace {

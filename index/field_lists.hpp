@@ -5,7 +5,7 @@
 #include <atomic>
 #include <span>
 
-#include "index/memory_map.hpp"
+#include "base/memory_map.hpp"
 #include "index/segment.hpp"
 #include "index/term_summary.hpp"
 

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <numeric>
 
-#include "index/parallel.hpp"
-#include "index/postings_writer.hpp"
+#include "base/parallel.hpp"
+#include "index/writing/postings_writer.hpp"
 
 namespace warpdex {
 namespace {

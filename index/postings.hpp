@@ -1,4 +1,4 @@
-// Reads the lists of index/postings_writer.hpp in place, on either device.
+// Reads the lists of index/writing/postings_writer.hpp in place, on either device.
 #pragma once
 
 #include <span>

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <format>
 
-#include "index/postings_writer.hpp"
 #include "index/segment_format.hpp"
+#include "index/writing/postings_writer.hpp"
 
 namespace warpdex {
 namespace {

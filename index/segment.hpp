@@ -7,10 +7,10 @@
 #include <optional>
 #include <vector>
 
+#include "base/memory_map.hpp"
 #include "device/attachments.hpp"
 #include "index/checked_array.hpp"
-#include "index/field.hpp"
-#include "index/memory_map.hpp"
+#include "index/mapping/field.hpp"
 #include "index/string_table.hpp"
 
 namespace warpdex {

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <format>
 
+#include "base/parallel.hpp"
 #include "index/column.hpp"
-#include "index/parallel.hpp"
 #include "index/postings.hpp"
 
 namespace warpdex {

@@ -1,7 +1,7 @@
 // Reads all of a segment, to find damage before a search does.
 #pragma once
 
-#include "index/mapping.hpp"
+#include "index/mapping/mapping.hpp"
 #include "index/segment.hpp"
 
 namespace warpdex {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "index/deletions.hpp"
-#include "index/mapping.hpp"
+#include "index/mapping/mapping.hpp"
 #include "index/segment.hpp"
 
 namespace warpdex {
@@ -20,8 +20,13 @@ struct LiveSegment {
   uint32_t first_row = 0;
 
   [[nodiscard]] bool is_live(uint32_t document) const { return !deletions || !deletions->contains(document); }
-  [[nodiscard]] uint32_t live_documents() const {
-    return segment->documents() - (deletions ? deletions->count() : 0);
+  [[nodiscard]] uint32_t deleted_documents() const { return deletions ? deletions->count() : 0; }
+  [[nodiscard]] uint32_t live_documents() const { return segment->documents() - deleted_documents(); }
+
+  // How many live documents have a term of the segment.
+  [[nodiscard]] uint32_t frequency(FieldId field, uint32_t ordinal) const {
+    return segment->field(field)->entries[ordinal].count -
+           (deletions ? deletions->with_term(field, ordinal) : 0);
   }
 };
 

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <vector>
 
-#include "index/parallel.hpp"
-#include "index/similarity.hpp"
+#include "base/parallel.hpp"
+#include "index/mapping/similarity.hpp"
 
 namespace warpdex {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "query/expansion.hpp"
+#include "query/expansion/expansion.hpp"
 #include "query/plan/clause_writer.hpp"
 #include "query/scoring/score.hpp"
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "query/batches/placement.hpp"
 #include "query/driver.hpp"
-#include "query/placement.hpp"
 
 namespace warpdex {
 

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "index/mapping.hpp"
+#include "index/mapping/mapping.hpp"
 
 namespace warpdex {
 

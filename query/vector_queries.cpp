@@ -7,7 +7,7 @@
 #include <format>
 #include <unordered_set>
 
-#include "index/vector_terms.hpp"
+#include "index/mapping/vector_terms.hpp"
 
 namespace warpdex {
 namespace {

@@ -21,9 +21,6 @@ class AnalysisSettings {
   // first falls back on `standard` and the second on the first.
   [[nodiscard]] Analyzer analyzer(std::string_view name) const;
 
-  // Whether the settings themselves define an analyzer of this name.
-  [[nodiscard]] bool defines(std::string_view name) const { return analyzers_.contains(name); }
-
  private:
   std::map<std::string, Analyzer, std::less<>> analyzers_;
 };

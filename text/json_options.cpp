@@ -1,9 +1,10 @@
 #include "text/json_options.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include "base/ascii.hpp"
+#include "base/numbers.hpp"
 
 namespace warpdex {
 namespace {
@@ -12,10 +13,6 @@ using nlohmann::json;
 
 // More than any object supports, so finish() refuses an object that has more.
 constexpr size_t kMostOptions = 64;
-
-bool equal_ignoring_case(std::string_view text, std::string_view lower_case) {
-  return std::ranges::equal(text, lower_case, [](unsigned char a, char b) { return std::tolower(a) == b; });
-}
 
 }  // namespace
 
@@ -77,12 +74,8 @@ std::optional<double> JsonOptions::number(std::string_view key) {
   const json* value = find(key);
   if (value == nullptr) return std::nullopt;
   if (value->is_number()) return value->get<double>();
-  const std::string digits = scalar_text(*value, key);
-  double parsed = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), parsed);
-  if (error != std::errc() || end != digits.data() + digits.size() || !std::isfinite(parsed)) {
-    refuse(key, "must be a number");
-  }
+  const std::optional<double> parsed = to_finite<double>(scalar_text(*value, key));
+  if (!parsed) refuse(key, "must be a number");
   return parsed;
 }
 

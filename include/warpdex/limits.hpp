@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+
+#include "warpdex/errors.hpp"
 
 namespace warpdex::limits {
 
@@ -44,5 +47,9 @@ inline constexpr std::size_t kWritesInRequest = 1'000'000;
 inline constexpr std::size_t kAnalyzedTokens = 10'000;  // Of an `_analyze`.
 inline constexpr std::size_t kScrolls = 500;
 inline constexpr std::size_t kIndexes = 1'000;
+
+inline void check_hits(std::size_t k) {
+  if (k > kHits) throw InputError("k is over the limit of " + std::to_string(kHits));
+}
 
 }  // namespace warpdex::limits

@@ -25,8 +25,7 @@ class Handle {
 
   [[nodiscard]] std::unique_ptr<Results> search(const Queries& queries, SearchOptions options,
                                                 nb::handle tick) const {
-    if (options.k > limits::kHits)
-      throw InputError("k is over the limit of " + std::to_string(limits::kHits));
+    limits::check_hits(options.k);
     auto results = std::make_unique<Results>(queries.size(), options.k);
     Ticker ticker(tick);
     if (!tick.is_none()) options.on_progress = [&](size_t done) { ticker(done, queries.size()); };

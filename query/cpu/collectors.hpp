@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "query/cpu/vector_loops.hpp"
+#include "query/cpu/loops/loops.hpp"
 #include "query/scoring/ranking.hpp"
 #include "query/scoring/tally.hpp"
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "query/cpu/collectors.hpp"
+#include "query/cpu/loops/loops.hpp"
 #include "query/cpu/union_bits.hpp"
-#include "query/cpu/vector_loops.hpp"
 #include "query/scoring/candidate.hpp"
 
 namespace warpdex {

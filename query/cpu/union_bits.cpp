@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "query/cpu/vector_loops.hpp"
+#include "query/cpu/loops/loops.hpp"
 
 namespace warpdex {
 

@@ -1,4 +1,4 @@
-#include "query/expansion.hpp"
+#include "query/expansion/expansion.hpp"
 
 #include <algorithm>
 #include <map>
@@ -111,7 +111,7 @@ std::vector<std::vector<Expansion>> scan_field(Passes& passes, FieldId field, st
     driver.scan(batch);
     allowance -= batch.matches.size();
     for (const PatternMatch& match : batch.matches) {
-      const uint32_t frequency = live_frequency(*route.target.live, field, match.ordinal);
+      const uint32_t frequency = route.target.live->frequency(field, match.ordinal);
       if (frequency > 0)
         found[match.pattern].push_back({stored->terms[match.ordinal], match.edits, frequency});
     }
@@ -157,7 +157,7 @@ void expand_phrase(const Snapshot& snapshot, Query& leaf) {
       const size_t enough = found.size() + phrase.prefix_expansions;
       for (auto [ordinal, end] = prefix_range(stored->terms, prefix); ordinal < end && found.size() < enough;
            ++ordinal) {
-        if (live_frequency(live, phrase.field, ordinal) > 0) found.push_back(stored->terms[ordinal]);
+        if (live.frequency(phrase.field, ordinal) > 0) found.push_back(stored->terms[ordinal]);
       }
     }
     std::ranges::sort(found);

@@ -1,62 +1,22 @@
 #include "query/gpu/kernel_driver.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
-#include "device/buffer.hpp"
 #include "query/gpu/kernels.hpp"
+#include "query/gpu/scan_driver.hpp"
+#include "query/gpu/schedule.hpp"
+#include "query/gpu/staging.hpp"
 
 namespace warpdex {
 namespace {
 
-// A batch is cut into about this many tasks for each multiprocessor, but none of fewer postings than this.
-// Chosen with bench/search.
-constexpr double kTasksPerMultiprocessor = 8;
-constexpr uint64_t kLeastTaskCost = 4096;
-
-// One block merges a plan's parts.
-constexpr uint32_t kMostMergedKeys = 32'768;
-constexpr uint32_t kMostParts = 1024;
-
 constexpr size_t kFullTransferBytes = size_t{8} << 20;
 constexpr size_t kFullSetBytes = size_t{128} << 20;
-constexpr size_t kMostSpilledBytes = size_t{128} << 20;
-constexpr size_t kLeastBlockBytes = size_t{2} << 20;  // Growing pinned memory stalls the whole GPU.
-
-KernelKind kernel_for(const Plan& plan) {
-  const bool sweeps = plan.strategy == Strategy::kSweep;
-  if (plan.goal.kind == GoalKind::kTally) return sweeps ? KernelKind::kTallySweep : KernelKind::kTallyProbe;
-  if (plan.goal.kind == GoalKind::kSorted)
-    return sweeps ? KernelKind::kSortedSweep : KernelKind::kSortedProbe;
-  if (sweeps) return KernelKind::kSweep;
-  if (plan.strategy == Strategy::kTiles) return plan.flat ? KernelKind::kFlatTiles : KernelKind::kTiles;
-  return plan.flat && plan.clauses <= kStagedClauses ? KernelKind::kFlatProbe : KernelKind::kProbe;
-}
-
-// Hands out aligned places in a block of memory that does not exist yet.
-class Layout {
- public:
-  template <class T>
-  size_t add(size_t count) {
-    return std::exchange(size_, size_ + divide_up(count * sizeof(T), kAlignment) * kAlignment);
-  }
-  [[nodiscard]] size_t size() const { return size_; }
-
- private:
-  static constexpr size_t kAlignment = 64;
-  size_t size_ = 0;
-};
-
-template <class T>
-T* at(std::byte* block, size_t offset) {
-  return reinterpret_cast<T*>(block + offset);
-}
 
 class KernelDriver final : public Driver {
  public:
-  KernelDriver(Place place, const GpuProperties& gpu, std::optional<Strategy> preferred)
-      : Driver(place, preferred), gpu_(gpu) {
+  KernelDriver(Place place, std::optional<Strategy> preferred)
+      : Driver(place, preferred), gpu_(gpu_properties(place.gpu)) {
     KernelDriver::clear();
   }
 
@@ -102,13 +62,14 @@ class KernelDriver final : public Driver {
 
   void run(double batch_share) override {
     if (plans_.empty()) return;
-    cut_into_tasks(batch_share);
+    const GpuScope scope(gpu_.ordinal);
+    schedule_.cut(plans_, outputs_, gpu_.multiprocessors, batch_share);
     const SearchArguments arguments = upload();
     stream_.zero(arguments.counters, counters_ * sizeof(uint64_t));
     if (fill_.chain.blocks > 0) kernels().fill(fill_, gpu_, stream_);
     const Task* tasks = arguments.tasks;
     for (uint32_t kind = 0; kind < kKernelKinds; ++kind) {
-      const KernelWork& work = work_[kind];
+      const KernelWork& work = schedule_.work()[kind];
       if (work.tasks.empty()) continue;
       SearchLaunch launch{static_cast<KernelKind>(kind), arguments, work.spills() ? 0 : work.key_bytes(),
                           work.most_blocks()};
@@ -145,64 +106,10 @@ class KernelDriver final : public Driver {
     planner().reset();
   }
 
-  void scan(ScanBatch& batch) override;
+  void scan(ScanBatch& batch) override { scan_on_gpu(batch, gpu_, staging_); }
 
  private:
-  struct KernelWork {
-    std::vector<Task> tasks;
-    uint32_t key_capacity = 0;
-    uint32_t key_words = 0;
-
-    [[nodiscard]] size_t key_bytes() const { return size_t{key_capacity} * key_words * sizeof(uint64_t); }
-    [[nodiscard]] bool spills() const { return key_bytes() > kSharedKeyBytes; }
-    [[nodiscard]] uint32_t most_blocks() const {
-      return static_cast<uint32_t>(
-          std::min(tasks.size(), divide_up(kMostSpilledBytes, std::max<size_t>(key_bytes(), 1))));
-    }
-  };
-
   static uint32_t words_of(const Goal& goal) { return goal.size * key_words(goal.kind); }
-
-  // One block of each, reused; asking again loses its contents.
-  std::byte* host_memory(size_t bytes) { return host_.reserve(std::max(bytes, kLeastBlockBytes)); }
-  std::byte* device_memory(size_t bytes) { return device_.reserve(std::max(bytes, kLeastBlockBytes)); }
-
-  // Dear plans go first, and in parts, so that the batch does not end on one of them.
-  void cut_into_tasks(double batch_share) {
-    uint64_t total_cost = 0;
-    order_.clear();
-    for (const BatchPlan& each : plans_) {
-      total_cost += each.plan.cost;
-      order_.emplace_back(each.plan.cost, static_cast<uint32_t>(order_.size()));
-    }
-    std::ranges::sort(order_, std::greater());
-    const double wanted_tasks = kTasksPerMultiprocessor * gpu_.multiprocessors * batch_share;
-    const uint64_t task_cost =
-        std::max(kLeastTaskCost, static_cast<uint64_t>(static_cast<double>(total_cost) / wanted_tasks));
-
-    for (KernelWork& work : work_) {
-      work.tasks.clear();
-      work.key_capacity = 0;
-    }
-    for (const auto& [cost, index] : order_) {
-      const Plan& plan = plans_[index].plan;
-      KernelWork& work = work_[static_cast<size_t>(kernel_for(plan))];
-      uint32_t most_parts = kMostParts;
-      if (plan.goal.kind != GoalKind::kTally) {
-        // Each part of a tiled plan starts by scoring many documents, so they should all run at once.
-        if (plan.strategy == Strategy::kTiles) most_parts = kTiledBlocks * gpu_.multiprocessors;
-        most_parts = std::clamp(kMostMergedKeys / plan.goal.size, 2U, most_parts);
-        work.key_capacity = std::max(work.key_capacity, crowded_size(plan.goal.size) + kMostThreads);
-        work.key_words = key_words(plan.goal.kind);
-      }
-      const auto parts = static_cast<uint32_t>(std::clamp<uint64_t>(cost / task_cost, 1, most_parts));
-      const uint32_t size = divide_up(plan.documents - plan.first_document, parts * kTileWords) * kTileWords;
-      for (uint32_t begin = plan.first_document; begin < plan.documents; begin += size) {
-        work.tasks.push_back(
-            {index, begin, std::min(begin + size, plan.documents), outputs_[plans_[index].output].parts++});
-      }
-    }
-  }
 
   // Lays out both blocks of memory alike: what goes in, what comes back, and the device's own.
   SearchArguments upload() {
@@ -215,7 +122,7 @@ class KernelDriver final : public Driver {
     }
     size_t spilled_bytes = 0;
     tasks_.clear();
-    for (const KernelWork& work : work_) {
+    for (const KernelWork& work : schedule_.work()) {
       tasks_.insert(tasks_.end(), work.tasks.begin(), work.tasks.end());
       if (work.spills()) spilled_bytes = std::max(spilled_bytes, work.most_blocks() * work.key_bytes());
     }
@@ -239,11 +146,11 @@ class KernelDriver final : public Driver {
     }
     const size_t hits = layout.add<uint64_t>(size_t{hit_rows_} * hit_columns_);
     const size_t counters = layout.add<uint64_t>(counters_);
-    std::byte* host = host_memory(layout.size());
+    std::byte* host = staging_.host(layout.size());
     const size_t sets = layout.add<uint32_t>(set_words_);
     const size_t partials = layout.add<uint64_t>(partial_words);
     const size_t spilled = layout.add<std::byte>(spilled_bytes);
-    std::byte* device = device_memory(layout.size());
+    std::byte* device = staging_.device(layout.size());
 
     for (const auto& [offset, bytes] : inputs_) std::ranges::copy(bytes, host + offset);
     stream_.copy(device, host, hits);
@@ -279,9 +186,8 @@ class KernelDriver final : public Driver {
   }
 
   GpuProperties gpu_;
-  PinnedBuffer<std::byte> host_;
-  DeviceBuffer<std::byte> device_;
-  Stream stream_;  // After the blocks, so that it waits for any work that an error left before they go.
+  Staging staging_;
+  const Stream& stream_ = staging_.stream();
 
   // The batch.
   std::array<Ellpack<Clause>, kWidthClasses> clauses_;
@@ -298,8 +204,7 @@ class KernelDriver final : public Driver {
   size_t pool_bytes_ = 0;
 
   // What run() makes of it.
-  std::vector<std::pair<uint64_t, uint32_t>> order_;
-  std::array<KernelWork, kKernelKinds> work_;
+  Schedule schedule_;
   std::vector<Task> tasks_;
   std::vector<std::pair<size_t, std::span<const std::byte>>> inputs_;
   FillArguments fill_{};
@@ -307,53 +212,11 @@ class KernelDriver final : public Driver {
   uint64_t* host_counters_ = nullptr;
 };
 
-// The number of matches is not known beforehand, so a scan that finds too many runs again with room for them.
-void KernelDriver::scan(ScanBatch& batch) {
-  constexpr uint64_t kUsualMatches = 4096;
-  const uint32_t begin = std::ranges::min(batch.patterns, {}, &Pattern::lower).lower;
-  const uint32_t end = std::ranges::max(batch.patterns, {}, &Pattern::upper).upper;
-  const StringBatchView texts = batch.texts.device_view(stream_);
-  for (uint64_t capacity = std::min(kUsualMatches * batch.patterns.size(), batch.most_matches);;) {
-    Layout layout;
-    const size_t claimed = layout.add<uint32_t>(1);
-    const size_t found = layout.add<uint64_t>(1);
-    const size_t patterns = layout.add<Pattern>(batch.patterns.size());
-    std::byte* host = host_memory(layout.size());
-    const size_t matches = layout.add<PatternMatch>(capacity);
-    std::byte* device = device_memory(layout.size());
-    std::memset(host, 0, patterns);
-    std::ranges::copy(std::as_bytes(std::span(batch.patterns)), host + patterns);
-    stream_.copy(device, host, matches);
-    kernels().scan(
-        ScanArguments{.chain = {at<uint32_t>(device, claimed), divide_up(end - begin, kScannedTerms)},
-                      .begin = begin,
-                      .end = end,
-                      .vocabulary = batch.vocabulary,
-                      .signatures = batch.signatures,
-                      .patterns = at<Pattern>(device, patterns),
-                      .texts = texts,
-                      .found = at<uint64_t>(device, found),
-                      .matches = at<PatternMatch>(device, matches),
-                      .capacity = capacity},
-        gpu_, stream_);
-    stream_.copy(host + found, device + found, sizeof(uint64_t));
-    stream_.synchronize();
-    const uint64_t count = *at<uint64_t>(host, found);
-    if (count > batch.most_matches) throw TooManyExpansions();
-    if (count <= std::exchange(capacity, count)) {
-      batch.matches.resize(count);
-      stream_.copy(batch.matches.data(), device + matches, count * sizeof(PatternMatch));
-      stream_.synchronize();
-      return;
-    }
-  }
-}
-
 }  // namespace
 
-std::unique_ptr<Driver> make_kernel_driver(Place place, const GpuProperties& gpu,
-                                           std::optional<Strategy> preferred) {
-  return std::make_unique<KernelDriver>(place, gpu, preferred);
+std::unique_ptr<Driver> make_kernel_driver(Place place, std::optional<Strategy> preferred) {
+  const GpuScope scope(place.gpu);
+  return std::make_unique<KernelDriver>(place, preferred);
 }
 
 }  // namespace warpdex

@@ -2,14 +2,12 @@
 
 #include <memory>
 
-#include "device/runtime.hpp"
 #include "query/driver.hpp"
 
 namespace warpdex {
 
 // A driver that gathers plans into a batch, and runs it on a stream of its own, with one copy in and one
-// launch for each kind of kernel. Its GPU must be that of whichever thread calls it.
-std::unique_ptr<Driver> make_kernel_driver(Place place, const GpuProperties& gpu,
-                                           std::optional<Strategy> preferred = std::nullopt);
+// launch for each kind of kernel.
+std::unique_ptr<Driver> make_kernel_driver(Place place, std::optional<Strategy> preferred = std::nullopt);
 
 }  // namespace warpdex

@@ -2,7 +2,7 @@
 // GENIE's count priority queue (Zhou et al. 2018), a counter that reaches the threshold announces itself.
 #pragma once
 
-#include "index/postings_writer.hpp"
+#include "index/writing/postings_writer.hpp"
 #include "query/gpu/list_walk.hpp"
 #include "query/scoring/candidate.hpp"
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "index/parallel.hpp"
+#include "base/parallel.hpp"
 #include "text/utf8.hpp"
 
 namespace warpdex {

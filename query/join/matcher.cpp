@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "index/parallel.hpp"
-#include "index/segment_builder.hpp"
-#include "index/vector_terms.hpp"
+#include "base/parallel.hpp"
+#include "index/mapping/vector_terms.hpp"
+#include "index/writing/segment_builder.hpp"
 #include "query/plan/placed.hpp"
 
 namespace warpdex {

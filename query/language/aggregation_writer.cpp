@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "index/values.hpp"
+#include "index/mapping/values.hpp"
 #include "query/language/aggregations.hpp"
 #include "query/language/json_text.hpp"
 #include "query/language/sorting.hpp"

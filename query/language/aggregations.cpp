@@ -6,7 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "index/values.hpp"
+#include "index/mapping/values.hpp"
 #include "query/language/date_math.hpp"
 #include "query/language/field_queries.hpp"
 #include "query/language/sorting.hpp"

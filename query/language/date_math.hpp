@@ -1,7 +1,7 @@
 // Dates in queries: "2024-01-31", "2024-01-31||+1M/d" or "now-7d".
 #pragma once
 
-#include "index/dates.hpp"
+#include "index/mapping/dates.hpp"
 
 namespace warpdex {
 

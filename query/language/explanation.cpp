@@ -1,8 +1,8 @@
 #include "query/language/explanation.hpp"
 
-#include "index/values.hpp"
-#include "index/vector_terms.hpp"
-#include "query/expansion.hpp"
+#include "index/mapping/values.hpp"
+#include "index/mapping/vector_terms.hpp"
+#include "query/expansion/expansion.hpp"
 #include "query/inspect.hpp"
 #include "query/language/json_text.hpp"
 

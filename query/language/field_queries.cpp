@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "index/values.hpp"
+#include "base/strings.hpp"
+#include "index/mapping/values.hpp"
 #include "query/language/date_math.hpp"
 #include "query/language/source_filter.hpp"
 #include "text/json_options.hpp"

@@ -3,11 +3,12 @@
 #include <warpdex/limits.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <map>
 
+#include "base/numbers.hpp"
+#include "base/strings.hpp"
 #include "query/language/source_filter.hpp"
 #include "text/json_options.hpp"
 
@@ -87,12 +88,6 @@ Query best_of(std::vector<Query> clauses, float tie_breaker) {
   return {DisMaxQuery{.clauses = std::move(clauses), .tie_breaker = tie_breaker}};
 }
 
-std::optional<long double> parse_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  long double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
+std::optional<long double> parse_number(std::string_view text) { return to_finite<long double>(text); }
 
 }  // namespace warpdex

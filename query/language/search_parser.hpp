@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "query/highlight/highlighter.hpp"
 #include "query/language/aggregations.hpp"
-#include "query/language/highlighter.hpp"
 #include "query/language/query_parser.hpp"
 #include "query/language/sorting.hpp"
 #include "query/language/source_filter.hpp"

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "index/values.hpp"
+#include "index/mapping/values.hpp"
 #include "query/language/field_queries.hpp"
 #include "query/language/json_text.hpp"
 #include "text/json_options.hpp"

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/ascii.hpp"
+#include "base/strings.hpp"
 #include "query/language/json_text.hpp"
 #include "text/json_options.hpp"
 
@@ -33,8 +35,6 @@ bool reaches_into(const std::vector<std::string>& patterns, const std::string& p
   });
 }
 
-std::string_view trimmed(std::string_view raw) { return raw.substr(0, raw.find_last_not_of(" \t\r\n") + 1); }
-
 class Copier {
  public:
   Copier(std::string& out, const SourceFilter& filter) : out_(out), filter_(filter) {}
@@ -54,7 +54,7 @@ class Copier {
       append_json_string(out_, key);
       out_ += ':';
       if (included && !reaches_into(filter_.excludes, path)) {
-        out_ += trimmed(member.value().raw_json());
+        out_ += trim(member.value().raw_json().value());
       } else if (!copy_value(member.value(), path, included) && !included) {
         out_.resize(before);
       }
@@ -79,7 +79,7 @@ class Copier {
   bool copy_value(ondemand::value value, const std::string& path, bool included) {
     if (value.type() == ondemand::json_type::object) return copy_members(value.get_object(), path + '.');
     if (value.type() == ondemand::json_type::array) return copy_elements(value.get_array(), path, included);
-    out_ += trimmed(value.raw_json_token());
+    out_ += trim(value.raw_json_token());
     return included;
   }
 
@@ -120,21 +120,6 @@ void append_source(std::string& out, std::string_view source, const SourceFilter
   } catch (const simdjson::simdjson_error& error) {
     throw CorruptIndexError(std::string("a stored document is not JSON: ") + error.what());
   }
-}
-
-bool matches_pattern(std::string_view pattern, std::string_view name) {
-  size_t star = pattern.find('*');
-  if (star == std::string_view::npos) return pattern == name;
-  if (!name.starts_with(pattern.substr(0, star))) return false;
-  name.remove_prefix(star);
-  // Each piece between stars takes its first place, which leaves the most for the others.
-  for (pattern.remove_prefix(star + 1); (star = pattern.find('*')) != std::string_view::npos;
-       pattern.remove_prefix(star + 1)) {
-    const size_t found = name.find(pattern.substr(0, star));
-    if (found == std::string_view::npos) return false;
-    name.remove_prefix(found + star);
-  }
-  return name.ends_with(pattern);
 }
 
 void check_pattern_count(size_t count) {

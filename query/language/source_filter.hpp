@@ -21,8 +21,6 @@ SourceFilter parse_source_filter(const nlohmann::json& value);
 // Appends what the patterns leave of `source`, a JSON object. Values keep their order and their spelling.
 void append_source(std::string& out, std::string_view source, const SourceFilter& filter);
 
-bool matches_pattern(std::string_view pattern, std::string_view name);
-
 // Throws InputError if a list of field names or patterns is longer than an index has room for fields.
 void check_pattern_count(size_t count);
 

@@ -1,8 +1,8 @@
 #include "query/language/text_queries.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/numbers.hpp"
 #include "text/json_options.hpp"
 
 namespace warpdex {
@@ -90,11 +90,9 @@ Query phrase_query(const FieldQueries& field, const Tokens& tokens, const MatchO
 
 int64_t take_integer(std::string_view& text, std::string_view specification) {
   text.remove_prefix(std::min(text.find_first_not_of(" +"), text.size()));
-  int32_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc()) throw ParsingError(bracketed(specification) + " is no [minimum_should_match]");
-  text.remove_prefix(static_cast<size_t>(end - text.data()));
-  return value;
+  const std::optional<int32_t> value = take_number<int32_t>(text);
+  if (!value) throw ParsingError(bracketed(specification) + " is no [minimum_should_match]");
+  return *value;
 }
 
 // Removes `sign` and the spaces around it, if it comes next.

@@ -4,8 +4,8 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
-#include "index/values.hpp"
-#include "index/vector_terms.hpp"
+#include "index/mapping/values.hpp"
+#include "index/mapping/vector_terms.hpp"
 #include "query/language/field_queries.hpp"
 #include "query/vector_queries.hpp"
 

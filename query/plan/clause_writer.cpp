@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "index/similarity.hpp"
+#include "index/mapping/similarity.hpp"
 
 namespace warpdex {
 namespace {

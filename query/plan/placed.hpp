@@ -46,6 +46,7 @@ class Placed {
         throw GpuFullError("the search needs more GPU memory than the " + std::to_string(place.memory_limit) +
                            " bytes that it may use");
       }
+      const GpuScope scope(place.gpu);
       DeviceBuffer<T> copy;
       const Stream stream;
       copy.assign(values, stream);

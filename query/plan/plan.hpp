@@ -7,7 +7,7 @@
 #include <array>
 #include <limits>
 
-#include "index/similarity.hpp"
+#include "index/mapping/similarity.hpp"
 #include "index/term_list.hpp"
 #include "index/weight_code.hpp"
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <warpdex/errors.hpp>
 
-#include "index/postings_writer.hpp"
+#include "index/writing/postings_writer.hpp"
 #include "query/expansion/edit_distance.hpp"
 #include "query/plan/placed.hpp"
 

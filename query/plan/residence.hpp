@@ -20,7 +20,7 @@ struct Place {
 // Thread-safe. Throws CorruptIndexError, and GpuFullError when the GPU has no room.
 class Residence {
  public:
-  // It lasts as long as the segment. query/placement.hpp owns those on a GPU.
+  // It lasts as long as the segment. query/batches/placement.hpp owns those on a GPU.
   static const Residence& on_host(const Segment& segment);
 
   // The segment's deleted bits, or null.

@@ -231,7 +231,7 @@ uint64_t WeightedQuery::add_term(FieldId field, std::string_view term, uint64_t 
   for (const LiveSegment& live : snapshot_->segments()) {
     const SegmentField* stored = live.segment->field(field);
     const std::optional<uint32_t> ordinal = stored != nullptr ? stored->terms.find(term, hash) : std::nullopt;
-    const uint32_t count = ordinal ? live_frequency(live, field, *ordinal) : 0;
+    const uint32_t count = ordinal ? live.frequency(field, *ordinal) : 0;
     ordinals_.push_back(count > 0 ? *ordinal : kAbsent);
     frequency += count;
   }

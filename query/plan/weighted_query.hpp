@@ -12,12 +12,6 @@
 
 namespace warpdex {
 
-// How many live documents of a segment have the term.
-inline uint32_t live_frequency(const LiveSegment& live, FieldId field, uint32_t ordinal) {
-  return live.segment->field(field)->entries[ordinal].count -
-         (live.deletions ? live.deletions->with_term(field, ordinal) : 0);
-}
-
 // A Clause that is not yet tied to a segment. A kSet stands for any query that scores its boost.
 struct WeightedNode {
   ClauseKind kind = ClauseKind::kAll;

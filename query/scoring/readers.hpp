@@ -4,7 +4,7 @@
 // Each takes the terms that lead before `rank` as absent: a document that has one belongs to that lead.
 #pragma once
 
-#include "index/similarity.hpp"
+#include "index/mapping/similarity.hpp"
 #include "query/plan/plan.hpp"
 
 namespace warpdex {

@@ -2,7 +2,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <map>
 
-#include "engine/index_folder.hpp"
+#include "engine/storage/index_folder.hpp"
 #include "tests/builder/building.hpp"
 
 namespace warpdex::testing {

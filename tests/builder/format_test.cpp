@@ -8,7 +8,7 @@
 
 #include <cmath>
 
-#include "engine/index_folder.hpp"
+#include "engine/storage/index_folder.hpp"
 #include "index/segment_format.hpp"
 #include "tests/builder/building.hpp"
 

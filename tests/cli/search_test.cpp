@@ -91,7 +91,10 @@ TEST_CASE_METHOD(SmallIndex, "Query files are read as people save them", "[cli]"
 
 TEST_CASE_METHOD(SmallIndex, "A run can leave out the query itself and judged documents", "[cli]") {
   CHECK(pairs("b\tred\nq\tred\n", {"-k", "1", "--skip-self"}) == "b:a q:b ");
-  for (const char* qrels : {"q 0 b 1\nr 0 b 0\n", "query-id\tcorpus-id\tscore\r\nq\tb\t2\r\n"}) {
+  using namespace std::string_literals;
+  const std::string in_utf16 = "\xFF\xFEq\0\t\0b\0\r\0\n\0"s;
+  for (const std::string& qrels : {"q 0 b 1\nr 0 b 0\n"s, "query-id\tcorpus-id\tscore\r\nq\tb\t2\r\n"s,
+                                   "\xEF\xBB\xBFq 0 b 1\rr 0 b 0"s, in_utf16}) {
     CHECK(pairs("q\tred\nr\tred\n", {"-k", "1", "--exclude", folder.write("qrels", qrels)}) == "q:a r:b ");
   }
 }

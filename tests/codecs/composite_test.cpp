@@ -77,6 +77,7 @@ TEMPLATE_TEST_CASE("blocks decode on the GPU, by one thread and by a warp", "[co
                    FrequencyCodec) {
   require_gpu();
   Blocks<TestType> sample;
+  const GpuScope scope(0);
   const Stream stream;
   DeviceBuffer<uint32_t> words;
   DeviceBuffer<uint32_t> counters;

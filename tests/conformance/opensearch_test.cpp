@@ -3,7 +3,7 @@
 #include <catch2/catch_get_random_seed.hpp>
 #include <catch2/catch_test_macros.hpp>
 
-#include "query/expansion.hpp"
+#include "query/expansion/expansion.hpp"
 #include "query/inspect.hpp"
 #include "query/language/search_parser.hpp"
 #include "tests/conformance/random_queries.hpp"

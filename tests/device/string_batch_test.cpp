@@ -27,6 +27,7 @@ TEST_CASE("a string batch gives back its strings, empty ones too", "[device]") {
 
 TEST_CASE("a string batch copies only the side that is stale", "[device][gpu]") {
   testing::require_gpu();
+  const GpuScope scope(0);
   const Stream stream;
   StringBatch batch = three_strings();
   stream.copy(batch.mutable_device_view(stream).bytes, "b", 1);

@@ -7,9 +7,9 @@
 #include <future>
 #include <random>
 
-#include "engine/document_store.hpp"
-#include "engine/index_folder.hpp"
-#include "engine/merge_policy.hpp"
+#include "engine/live/merge_policy.hpp"
+#include "engine/storage/document_store.hpp"
+#include "engine/storage/index_folder.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace warpdex::testing {

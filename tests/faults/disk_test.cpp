@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "engine/index_folder.hpp"
+#include "engine/storage/index_folder.hpp"
 #include "http/catalog.hpp"
-#include "http/message.hpp"
+#include "http/transport/message.hpp"
 #include "tests/faults/disk.hpp"
 #include "tests/support/temporary_folder.hpp"
 

@@ -5,10 +5,10 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <thread>
 
-#include "engine/text_search.hpp"
+#include "engine/search/text_search.hpp"
 #include "http/server.hpp"
-#include "query/expansion.hpp"
-#include "query/placement.hpp"
+#include "query/batches/placement.hpp"
+#include "query/expansion/expansion.hpp"
 #include "query/plan/placed.hpp"
 #include "tests/query/random_world.hpp"
 #include "tests/support/gpu.hpp"
@@ -135,6 +135,33 @@ TEST_CASE("An index over the memory limit streams through a stand-in GPU, to the
 TEST_CASE("An index over the memory limit streams through the GPU, to the same hits", "[faults][gpu]") {
   require_gpu();
   check_streaming(3000);
+}
+
+// Other libraries in the process, such as PyTorch, go by the thread's context.
+void check_context_is_left_alone() {
+  CUctx_st* const before = cuda_calls().context();
+  {
+    const Trial trial(kSixSegments, 4, true);
+    Searcher searcher({.device = Device::kGpu, .threads = 1});
+    trial.check(searcher);
+    CHECK(cuda_calls().context() == before);
+    const GpuScope scope(0);
+    CUctx_st* const chosen = cuda_calls().context();
+    CHECK(chosen != nullptr);
+    trial.check(searcher);
+    CHECK(cuda_calls().context() == chosen);
+  }
+  CHECK(cuda_calls().context() == before);
+}
+
+TEST_CASE("A search on a stand-in GPU leaves the caller's choice of GPU alone", "[faults]") {
+  const StandInGpu gpu;
+  check_context_is_left_alone();
+}
+
+TEST_CASE("A search leaves the caller's choice of GPU alone", "[faults][gpu]") {
+  require_gpu();
+  check_context_is_left_alone();
 }
 
 TEST_CASE("Resident segments stay, and the others are copied once for each batch", "[faults]") {

@@ -83,8 +83,8 @@ struct Usage {
     descriptors =
         std::max<size_t>(descriptors, std::distance(std::filesystem::directory_iterator(process / "fd"), {}));
     if (on_gpu) {
-      static const size_t at_first = free_gpu_memory();
-      gpu_bytes = std::max(gpu_bytes, at_first - std::min(at_first, free_gpu_memory()));
+      static const size_t at_first = free_gpu_memory(0);
+      gpu_bytes = std::max(gpu_bytes, at_first - std::min(at_first, free_gpu_memory(0)));
     }
   }
 };

@@ -3,11 +3,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/partial_update.hpp"
-#include "http/bulk_items.hpp"
+#include "base/strings.hpp"
+#include "engine/live/partial_update.hpp"
 #include "http/errors.hpp"
-#include "http/router.hpp"
-#include "index/document_batch.hpp"
+#include "http/routes/bulk_items.hpp"
+#include "http/routes/router.hpp"
+#include "index/writing/document_batch.hpp"
 #include "query/language/json_text.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/temporary_folder.hpp"

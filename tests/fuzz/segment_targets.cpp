@@ -4,14 +4,14 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "index/merge.hpp"
-#include "index/postings_writer.hpp"
 #include "index/segment_check.hpp"
 #include "index/segment_format.hpp"
-#include "query/cpu/vector_loops.hpp"
+#include "index/writing/merge.hpp"
+#include "index/writing/postings_writer.hpp"
+#include "query/batches/searcher.hpp"
+#include "query/cpu/loops/loops.hpp"
 #include "query/language/json_text.hpp"
 #include "query/language/response.hpp"
-#include "query/searcher.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/corpus.hpp"
 

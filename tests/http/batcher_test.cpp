@@ -4,7 +4,7 @@
 #include <future>
 #include <thread>
 
-#include "http/message.hpp"
+#include "http/transport/message.hpp"
 
 namespace warpdex {
 namespace {

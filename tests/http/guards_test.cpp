@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "http/errors.hpp"
-#include "http/transport.hpp"
+#include "http/transport/transport.hpp"
 #include "tests/support/server.hpp"
 #include "tests/support/temporary_folder.hpp"
 

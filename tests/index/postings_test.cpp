@@ -6,7 +6,7 @@
 #include <random>
 
 #include "index/field_lists.hpp"
-#include "index/postings_writer.hpp"
+#include "index/writing/postings_writer.hpp"
 #include "tests/support/corpus.hpp"
 
 namespace warpdex {

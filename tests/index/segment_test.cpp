@@ -12,13 +12,13 @@
 #include <set>
 
 #include "index/column.hpp"
-#include "index/document_batch.hpp"
-#include "index/merge.hpp"
+#include "index/mapping/values.hpp"
 #include "index/postings.hpp"
 #include "index/segment_check.hpp"
 #include "index/segment_format.hpp"
-#include "index/segment_writer.hpp"
-#include "index/values.hpp"
+#include "index/writing/document_batch.hpp"
+#include "index/writing/merge.hpp"
+#include "index/writing/segment_writer.hpp"
 #include "tests/support/corpus.hpp"
 #include "tests/support/temporary_folder.hpp"
 

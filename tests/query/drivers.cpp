@@ -2,7 +2,7 @@
 
 #include "query/cpu/cpu_driver.hpp"
 #include "query/gpu/kernel_driver.hpp"
-#include "query/request_search.hpp"
+#include "query/requests/request_search.hpp"
 #include "tests/support/stand_in_gpu.hpp"
 
 namespace warpdex::testing {
@@ -13,7 +13,7 @@ void with_passes(Backend backend, std::optional<Strategy> preferred, const Snaps
   if (backend == Backend::kKernelsOnHost) stand_in.emplace();
   const std::unique_ptr<Driver> host = make_cpu_driver(preferred);
   std::unique_ptr<Driver> device;
-  if (backend != Backend::kCpu) device = make_kernel_driver({.gpu = 0}, gpu_properties(0), preferred);
+  if (backend != Backend::kCpu) device = make_kernel_driver({.gpu = 0}, preferred);
   const Targets targets = device ? GpuRoom({.gpu = 0}).arrange(snapshot).targets : Targets::on_host(snapshot);
   Passes passes(*host);
   passes.start(snapshot, targets.list, device.get());

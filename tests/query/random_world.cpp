@@ -4,7 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 
-#include "index/values.hpp"
+#include "index/mapping/values.hpp"
 
 namespace warpdex::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "index/document_batch.hpp"
+#include "index/writing/document_batch.hpp"
 
 namespace warpdex::testing {
 

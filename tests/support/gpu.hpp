@@ -9,7 +9,6 @@ namespace warpdex::testing {
 // Reports the running test as skipped on a machine without a GPU. Tag such tests [gpu].
 inline void require_gpu() {
   if (gpu_count() == 0) SKIP("no GPU");
-  use_gpu(0);
 }
 
 }  // namespace warpdex::testing

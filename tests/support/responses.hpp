@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "query/searcher.hpp"
+#include "query/batches/searcher.hpp"
 #include "tests/support/corpus.hpp"
 
 namespace warpdex::testing {

@@ -14,6 +14,18 @@ namespace {
 
 constexpr int kMultiprocessors = 16;
 
+// The stand-in's context is the address of this.
+thread_local CUctx_st* thread_context = nullptr;
+CUctx_st* own_context() { return reinterpret_cast<CUctx_st*>(&thread_context); }
+
+// A real GPU 0 would quietly take a call that was meant for another.
+template <class... Arguments>
+void require_context(std::function<cudaError_t(Arguments...)>& call) {
+  call = [real = call](Arguments... arguments) {
+    return thread_context == own_context() ? real(arguments...) : cudaErrorDeviceUninitialized;
+  };
+}
+
 using Queue = std::vector<std::function<void()>>;
 
 // It outlives every StandInGpu, since a segment keeps what it was given.
@@ -131,13 +143,25 @@ StandInGpu::StandInGpu(size_t capacity)
     *count = 1;
     return cudaSuccess;
   };
-  calls.use = [](int ordinal) { return ordinal == 0 ? cudaSuccess : cudaErrorInvalidDevice; };
+  calls.use = [](int ordinal) {
+    if (ordinal != 0) return cudaErrorInvalidDevice;
+    thread_context = own_context();
+    return cudaSuccess;
+  };
+  calls.context = [] { return thread_context; };
+  calls.restore = [](CUctx_st* context) { thread_context = context; };
   calls.attribute = [](int* value, cudaDeviceAttr, int /*ordinal*/) {
     *value = kMultiprocessors;
     return cudaSuccess;
   };
   stand_in_for_streams(calls);
   stand_in_for_memory(calls);
+  require_context(calls.measure);
+  require_context(calls.allocate);
+  require_context(calls.pin);
+  require_context(calls.create_stream);
+  require_context(calls.copy);
+  require_context(calls.synchronize);
   set_capacity(capacity);
 }
 

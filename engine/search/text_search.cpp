@@ -1,0 +1,48 @@
+#include "engine/search/text_search.hpp"
+
+#include <warpdex/errors.hpp>
+
+#include <algorithm>
+#include <format>
+
+namespace warpdex {
+
+std::vector<FieldId> searched_fields(const Mapping& mapping, std::span<const std::string> names) {
+  std::vector<FieldId> fields = mapping.text_fields();
+  for (const std::string& name : names) {
+    const std::optional<FieldId> id = mapping.find(name);
+    if (id && (mapping.field(*id).is_vector() || std::ranges::count(fields, *id) > 0)) continue;
+    std::string known;
+    for (const FieldId field : fields) known += (known.empty() ? "" : ", ") + mapping.field(field).name;
+    throw InputError(std::format("the index has no text field [{}], only [{}]", name, known));
+  }
+  if (!names.empty()) {
+    std::erase_if(fields,
+                  [&](FieldId field) { return std::ranges::count(names, mapping.field(field).name) == 0; });
+  }
+  return fields;
+}
+
+HitMatrix HitStorage::matrix(size_t queries, size_t k) {
+  if (queries * k > capacity_) {
+    capacity_ = 0;
+    rows_ = std::make_unique_for_overwrite<int64_t[]>(queries * k);
+    scores_ = std::make_unique_for_overwrite<float[]>(queries * k);
+    capacity_ = queries * k;
+  }
+  counts_.resize(queries);
+  return {.rows = {.data = rows_.get(), .rows = queries, .columns = k},
+          .scores = {.data = scores_.get(), .rows = queries, .columns = k},
+          .counts = counts_};
+}
+
+void gather_ids(const Snapshot& snapshot, const HitMatrix& hits, size_t query,
+                std::vector<std::string_view>& ids) {
+  ids.resize(hits.counts[query]);
+  for (size_t rank = 0; rank < ids.size(); ++rank) {
+    ids[rank] = snapshot.id(static_cast<Row>(hits.rows(query, rank)));
+    __builtin_prefetch(ids[rank].data());
+  }
+}
+
+}  // namespace warpdex
