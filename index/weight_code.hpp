@@ -22,7 +22,7 @@ struct WeightCode {
   static constexpr double kMost = 1e38;
 
   WARPDEX_PORTABLE static float weight(uint32_t code) {
-    // Without branches, so that a loop over codes becomes vector code.
+    // Without branches, so that the lanes of a warp stay together.
     const uint32_t integer =
         float_bits(static_cast<float>(static_cast<int>(code - kFirstIntegerCode + kFirstInteger)));
     const uint32_t other = (code > kLastIntegerCode ? code - kAddedCodes : code) << kDroppedBits;

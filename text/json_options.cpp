@@ -23,6 +23,7 @@ std::string bracketed(std::string_view name) {
 
 std::string scalar_text(const json& value, std::string_view what) {
   if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_unsigned()) return std::to_string(value.get<uint64_t>());  // Far cheaper than dump().
   if (value.is_number() || value.is_boolean()) return value.dump();
   throw ParsingError(bracketed(what) + " must be a string, a number or a boolean, not " + value.type_name());
 }

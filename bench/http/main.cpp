@@ -34,9 +34,11 @@ struct Options {
   Load load;
 };
 
-std::string quoted_query(std::string_view line) {
+std::string json_of(const Options& options, std::string_view line) {
+  const std::string_view text = line.substr(line.find('\t') + 1);
+  if (options.bodies) return std::string(text);
   std::string quoted;
-  append_json_string(quoted, line.substr(line.find('\t') + 1));
+  append_json_string(quoted, text);
   return quoted;
 }
 
@@ -48,14 +50,14 @@ std::string bulk_lines(std::string_view line) {
 
 std::string request_for(const Options& options, std::span<const std::string> lines) {
   std::string body;
-  if (options.bodies) {
-    body = lines[0].substr(lines[0].find('\t') + 1);
+  if (options.kind == "search" && options.bodies) {
+    body = json_of(options, lines[0]);
   } else if (options.kind == "search") {
-    body = std::format(R"({{"query":{{"match":{{"{}":{}}}}}{}}})", options.field, quoted_query(lines[0]),
+    body = std::format(R"({{"query":{{"match":{{"{}":{}}}}}{}}})", options.field, json_of(options, lines[0]),
                        options.lean ? R"(,"_source":false,"track_total_hits":false)" : "");
   } else if (options.kind == "batch") {
     for (const std::string& line : lines)
-      body += (body.empty() ? R"({"queries":[)" : ",") + quoted_query(line);
+      body += (body.empty() ? R"({"queries":[)" : ",") + json_of(options, line);
     body += "]}";
   } else {
     for (const std::string& line : lines) body += bulk_lines(line);
@@ -122,7 +124,8 @@ int main(int argc, char** argv) try {
   app.add_option("--seconds", seconds)->check(CLI::Range(0.1, 600.0));
   app.add_option("--warm-up", warm_up, "Seconds that are not counted")->check(CLI::Range(0.0, 600.0));
   app.add_flag("--lean", options.lean, "Search without _source and totals");
-  app.add_flag("--bodies", options.bodies, "The file has whole bodies in place of texts");
+  app.add_flag("--bodies", options.bodies,
+               "The file has JSON in place of texts: bodies, or vectors for a batch");
   app.add_flag("--create", options.create, "Create the index first");
   CLI11_PARSE(app, argc, argv);
   options.load.duration = std::chrono::duration<double>(seconds);

@@ -1,8 +1,10 @@
-"""usage: python_search.py INDEX QUERIES.tsv DEVICE
+"""usage: python_search.py INDEX QUERIES.tsv DEVICE K...
 
-Times free text as bench/search does, so the difference between the two is what Python adds.
+Times queries as bench/search does, so the difference between the two is what Python adds. A .json.tsv file
+has vectors.
 """
 
+import json
 import statistics
 import sys
 
@@ -13,12 +15,14 @@ import warpdex
 
 def main() -> None:
     queries = read_queries(sys.argv[2])
+    if sys.argv[2].endswith(".json.tsv"):
+        queries = list(map(json.loads, queries))
     index = warpdex.Index.open(sys.argv[1], sys.argv[3])
     index.warm_up()
-    for k in 10, 1000:
+    for k in map(int, sys.argv[4:]):
         digest = index.search(queries[:DIGEST_QUERIES], k).scores.sum(dtype=float)
         report(f"k={k}", rate_of(index.search, queries, k), "queries/s", digest)
-        lone = [seconds_of(index.search, query, k) for query in queries[:LONE_QUERIES]]
+        lone = [seconds_of(index.search, [query], k) for query in queries[:LONE_QUERIES]]
         report(f"k={k}: lone query, median", statistics.median(lone) * 1e6, "us")
 
 

@@ -25,7 +25,7 @@ def seconds_of(work: Callable[..., Any], *arguments: Any) -> float:
     return time.perf_counter() - start
 
 
-def rate_of(search: Callable[[list[str], int], Any], queries: list[str], k: int) -> float:
+def rate_of(search: Callable[[list[Any], int], Any], queries: list[Any], k: int) -> float:
     """Queries a second: the median of at least three runs, each of as many as take about a second."""
     count, most = min(len(queries), DIGEST_QUERIES), min(len(queries), MOST_HITS // k)
     search(queries[:count], k)

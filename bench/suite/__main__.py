@@ -6,9 +6,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from .cells import BENCH, OTHERS, OURS, Unavailable
+from .cells import OTHERS, OURS
 from .figures import Table
 from .inputs import SIZES, VARIANTS, Collection
+from .programs import BENCH, Unavailable
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -1,53 +1,18 @@
 """Every cell of the benchmark. Ours take a collection and a device, and the peers' a collection."""
 
-import importlib.util
 import os
-import re
 import shutil
 import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import kinds, server
-from .figures import DIGEST_QUERIES, Figure, figures_of
+from . import kinds, server, vectors
+from .figures import Figure, figures_of
 from .inputs import Collection
+from .programs import BENCH, Unavailable, run_file, script, search, search_from_python, size_of, timed
 
-BENCH = Path(__file__).parent.parent
-SCRIPTS = BENCH / "scripts"
 MOST_FOR_PYTHON_PEERS = 1_000_000
-
-
-class Unavailable(Exception):
-    """A cell cannot run here, or does not apply."""
-
-
-def timed(*command: object) -> tuple[float, int, str]:
-    """A whole process's seconds, peak bytes and messages."""
-    with tempfile.TemporaryFile("w+") as messages:
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=messages)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        messages.seek(0)
-        if process.returncode != 0:
-            raise SystemExit(messages.read())
-        return seconds, usage.ru_maxrss * 1024, messages.read()
-
-
-def size_of(collection: Collection) -> int:
-    if not collection.size:
-        raise Unavailable("it is only for the stand-in")
-    return collection.size
-
-
-def script(name: str, modules: str) -> list[object]:
-    for module in modules.split():
-        if not importlib.util.find_spec(module):
-            raise Unavailable(f"Python has no {module}")
-    return [sys.executable, SCRIPTS / name]
 
 
 def build(collection: Collection, device: str) -> Iterator[Figure]:
@@ -71,11 +36,6 @@ def build(collection: Collection, device: str) -> Iterator[Figure]:
             yield Figure(f"warpdex cli {device}", f"{name}: first query", first * 1e3, "ms")
 
 
-def search(collection: Collection, index: Path, queries: Path, device: str, *runs: str) -> Iterator[Figure]:
-    program = collection.build / "bench/search"
-    return figures_of(f"warpdex c++ {device.split(':')[0]}", program, index, queries, device, *runs)
-
-
 def library(collection: Collection, device: str) -> Iterator[Figure]:
     return search(collection, collection.index(), collection.queries(), device, "10", "1000")
 
@@ -96,24 +56,6 @@ def capped(collection: Collection, device: str) -> Iterator[Figure]:
         yield Figure("warpdex c++ gpu/4", figure.measure, figure.value, figure.unit, figure.digest)
 
 
-def run_file(collection: Collection, index: Path, queries: Path, device: str, k: int) -> Iterator[Figure]:
-    """The rate is the program's own, which leaves out its start but not reading, warming up or writing."""
-    with tempfile.TemporaryDirectory(dir=collection.folder) as folder:
-        run = Path(folder, "run")
-        options = ["--queries", queries, "-k", k, "--run", run, "--device", device]
-        said = timed(collection.build / "warpdex", "search", index, *options)[2]
-        count, hits, rate = map(int, re.findall(r"(\d+) queries and (\d+) hits .* (\d+) queries/s", said)[0])
-        digest = 0.0
-        with run.open() as file:
-            for line in map(str.split, file):
-                if int(line[0]) >= DIGEST_QUERIES:
-                    break
-                digest += float(line[4])
-    # Ties are written a little lower, and at a large k that adds up.
-    yield Figure(f"warpdex cli {device}", f"k={k}", rate, "queries/s", digest if k <= 10 else None)
-    yield Figure(f"warpdex cli {device}", f"k={k}: hits", rate * hits / count, "hits/s")
-
-
 def command_line(collection: Collection, device: str) -> Iterator[Figure]:
     lines = (
         collection.queries().read_text().splitlines(keepends=True)[: 100_000 if device == "gpu" else 5_000]
@@ -124,29 +66,7 @@ def command_line(collection: Collection, device: str) -> Iterator[Figure]:
 
 
 def python(collection: Collection, device: str) -> Iterator[Figure]:
-    command = [*script("python_search.py", "warpdex"), collection.index(), collection.queries(), device]
-    return figures_of(f"warpdex python {device}", *command)
-
-
-def labelled(label: str, figures: Iterator[Figure]) -> Iterator[Figure]:
-    for each in figures:
-        yield Figure(each.system, f"{label} {each.measure}", each.value, each.unit, each.digest)
-
-
-def sparse(collection: Collection, device: str) -> Iterator[Figure]:
-    files = collection.generated("sparse", "make_vectors", ["sparse"], size_of(collection))
-    index = collection.indexed("sparse-index", files / "docs.csr", "--no-store", "--memory", "20G")
-    yield from labelled("sparse", search(collection, index, files / "queries.csr", device, "10", "1000"))
-
-
-def row_files(collection: Collection) -> Path:
-    return collection.generated("rows", "make_vectors", ["rows"], min(4_000_000, size_of(collection) // 2))
-
-
-def rows(collection: Collection, device: str) -> Iterator[Figure]:
-    files = row_files(collection)
-    index = collection.indexed("rows-index", files / "rows.csv", "--no-store", "--format", "rows")
-    yield from labelled("rows", search(collection, index, files / "row-queries.csv", device, "10"))
+    return search_from_python(collection.index(), collection.queries(), device, "10", "1000")
 
 
 def name_file(collection: Collection) -> Path:
@@ -163,14 +83,6 @@ def names(collection: Collection, device: str) -> Iterator[Figure]:
     yield Figure(
         f"warpdex cli {device}", "cosine join", (file.read_text().count("\n") - 1) / seconds, "names/s"
     )
-
-
-def for_kinds(cell: Callable[[Collection, str], Iterator[Figure]]) -> Callable[..., Iterator[Figure]]:
-    def run(collection: Collection, device: str) -> Iterator[Figure]:
-        size_of(collection)
-        return cell(collection, device)
-
-    return run
 
 
 def run_lucene(collection: Collection, corpus: Path, queries: Path) -> Iterator[Figure]:
@@ -201,7 +113,6 @@ def lucene(collection: Collection) -> Iterator[Figure]:
 
 
 def lucene_kinds(collection: Collection) -> Iterator[Figure]:
-    size_of(collection)
     files = kinds.files(collection)
     return run_lucene(collection, files / "fields.jsonl", files / "kinds.tsv")
 
@@ -221,7 +132,7 @@ def python_library(name: str, modules: str, most: int | None) -> Callable[[Colle
 
 def dense_table(collection: Collection) -> Iterator[Figure]:
     command = script("dense_table.py", "cupy torch pyarrow")
-    files = row_files(collection)
+    files = vectors.row_files(collection)
     return figures_of("dense table", *command, files / "rows.csv", files / "row-queries.csv")
 
 
@@ -239,10 +150,11 @@ OURS: dict[str, Callable[[Collection, str], Iterator[Figure]]] = {
     "cli": command_line,
     "http": server.searches,
     "writes": server.writes,
-    "kinds": for_kinds(kinds.by_library),
-    "http-kinds": for_kinds(kinds.by_http),
-    "sparse": sparse,
-    "rows": rows,
+    "kinds": kinds.by_library,
+    "python-kinds": kinds.by_python,
+    "http-kinds": kinds.by_http,
+    "sparse": vectors.sparse,
+    "rows": vectors.rows,
     "names": names,
 }
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from .figures import Figure, figures_of
 from .inputs import Collection
+from .programs import script, size_of
 from .server import serving
 
 MAPPING = Path(__file__).parent.parent / "fields.json"
@@ -34,7 +35,7 @@ def body_of(kind: str, lower: str, upper: str, text: str) -> dict[str, Any]:
 
 def files(collection: Collection) -> Path:
     """A folder with fields.jsonl and kinds.tsv."""
-    return collection.generated("fields", "make_fields", [], collection.size, 20_000)
+    return collection.generated("fields", "make_fields", [], size_of(collection), 20_000)
 
 
 def bodies(collection: Collection) -> list[Path]:
@@ -60,6 +61,11 @@ def index(collection: Collection) -> Path:
 def by_library(collection: Collection, device: str) -> Iterator[Figure]:
     program = collection.build / "bench/queries"
     yield from figures_of(f"warpdex c++ {device}", program, index(collection), device, *bodies(collection))
+
+
+def by_python(collection: Collection, device: str) -> Iterator[Figure]:
+    command = [*script("python_bodies.py", "warpdex"), index(collection), device, *bodies(collection)]
+    yield from figures_of(f"warpdex python {device}", *command)
 
 
 def by_http(collection: Collection, device: str) -> Iterator[Figure]:

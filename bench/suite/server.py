@@ -34,6 +34,9 @@ class Server:
         connection.request("POST" if text else "GET", path, text, {"Content-Type": "application/json"})
         return json.load(connection.getresponse())
 
+    def batch_scores(self, queries: list[Any]) -> Any:
+        return self.call("/passages/_batch", {"queries": queries[:DIGEST_QUERIES]})["scores"]
+
     def load(self, measure: str, kind: str, file: Path, *options: object) -> list[Figure]:
         program = self.collection.build / "bench/http_load"
         usual = [
@@ -72,6 +75,14 @@ def serving(collection: Collection, index: Path, device: str) -> Iterator[Server
                 process.kill()
 
 
+def batches(server: Server, file: Path, queries: list[Any], size: int, *options: str) -> Figure:
+    """`queries` are those of the file."""
+    rate = server.load(
+        "k=10", "batch", file, "--group", min(len(queries), size), "--connections", 4, *options
+    )[0]
+    return replace(rate, digest=sum(map(sum, server.batch_scores(queries))))
+
+
 def searches(collection: Collection, device: str) -> Iterator[Figure]:
     queries = collection.queries()
     texts = collection.query_texts()
@@ -80,10 +91,8 @@ def searches(collection: Collection, device: str) -> Iterator[Figure]:
         yield from lean
         yield from server.load("_search, defaults", "search", queries)
         yield from server.load("_search, one connection", "search", queries, "--lean", "--connections", 1)
-        group = ["--group", min(len(texts), 10_000), "--connections", 4]
-        rate = server.load("k=10", "batch", queries, *group)[0]
-        scores = server.call("/passages/_batch", {"queries": texts[:DIGEST_QUERIES]})["scores"]
-        yield replace(rate, digest=sum(map(sum, scores)))
+        yield batches(server, queries, texts, 10_000)
+        scores = server.batch_scores(texts)
         for text, expected in zip(texts, scores, strict=False):
             hits = server.call("/passages/_search", {"query": {"match": {"contents": text}}})["hits"]["hits"]
             if [hit["_score"] for hit in hits] != expected:

@@ -42,6 +42,7 @@ class VectorWorld {
   Item item() {
     Item made{.weights = weights(below(12)), .row = row(), .set = tokens(below(10)), .number = below(10)};
     if (below(500) == 0) made.weights["0"] = static_cast<float>(2000 + below(63'536));
+    if (below(300) == 0) made.weights["1"] = std::ldexp(weight(), below(40));
     return made;
   }
 

@@ -144,6 +144,20 @@ void decode_documents_in_vectors(const PostingList& list, uint32_t first, uint32
   }
 }
 
+// As WeightCode::weight(), which compilers leave scalar.
+HWY_INLINE Floats weights_of(Words codes) {
+  const Words past_first = hn::Sub(codes, hn::Set(kWords, WeightCode::kFirstIntegerCode));
+  const Words integers = hn::Add(past_first, hn::Set(kWords, WeightCode::kFirstInteger));
+  const auto is_past_last = hn::Gt(codes, hn::Set(kWords, WeightCode::kLastIntegerCode));
+  const Words others =
+      hn::Sub(codes, hn::IfThenElseZero(is_past_last, hn::Set(kWords, WeightCode::kAddedCodes)));
+  const auto is_integer =
+      hn::Le(past_first, hn::Set(kWords, WeightCode::kLastInteger - WeightCode::kFirstInteger));
+  return hn::IfThenElse(hn::RebindMask(kFloats, is_integer),
+                        hn::ConvertTo(kFloats, hn::BitCast(kIndices, integers)),
+                        hn::BitCast(kFloats, hn::ShiftLeft<WeightCode::kDroppedBits>(others)));
+}
+
 void score_block_in_vectors(const Clause& clause, const float* factors, uint32_t at, float offset,
                             Proposals& out) {
   const TermLeaf& term = clause.term;
@@ -165,7 +179,6 @@ void score_block_in_vectors(const Clause& clause, const float* factors, uint32_t
   const EncodedBlock extras = term.list.block(at).frequencies;
   const bool has_planes = FrequencyCodec::is_body(extras.count, extras.bits);
   const Unpacker packed(extras);
-  std::array<uint32_t, kBlockLength> codes;  // NOLINT(*-member-init)
   const Floats weight = hn::Set(kFloats, clause.weight);
   for (uint32_t index = 0; index < count; index += kLanes) {
     Words extra = has_planes ? hn::Zero(kWords) : packed.from(index);
@@ -174,14 +187,10 @@ void score_block_in_vectors(const Clause& clause, const float* factors, uint32_t
       extra = hn::Sub(hn::Add(extra, extra), hn::VecFromMask(kWords, has));
     }
     const Words frequencies = hn::Add(extra, hn::Set(kWords, 1));
-    if (term.scoring == Scoring::kWeight) {
-      hn::StoreU(frequencies, kWords, codes.data() + index);
-      for (size_t lane = index; lane < index + size_t{kLanes}; ++lane)
-        scores[lane] = offset + clause.weight * WeightCode::weight(codes[lane]);
-    } else {
-      const Floats own = bm25_of(weight, frequencies, hn::LoadU(kFloats, scores + index));
-      hn::StoreU(hn::Add(hn::Set(kFloats, offset), own), kFloats, scores + index);
-    }
+    const Floats own = term.scoring == Scoring::kWeight
+                           ? hn::Mul(weight, weights_of(frequencies))
+                           : bm25_of(weight, frequencies, hn::LoadU(kFloats, scores + index));
+    hn::StoreU(hn::Add(hn::Set(kFloats, offset), own), kFloats, scores + index);
   }
 }
 
