@@ -57,6 +57,7 @@ class Traversal {
   static constexpr uint32_t kFetchedAhead = 32;
   static constexpr uint32_t kMostFetchedSteps = 16;
   static constexpr uint32_t kFirstSweptDocuments = 32'768;
+  static constexpr uint32_t kFirstDrained = 128;
 
   [[nodiscard]] float need() const { return collector_.cut() - plan_->base; }
   [[nodiscard]] Proposals empty_proposals() const {
@@ -109,9 +110,13 @@ class Traversal {
             step, begin + kWindow, 0,
             [sums = sums.data(), begin](uint32_t document, float score) { sums[document - begin] += score; });
       }
-      Proposals matches = empty_proposals();
-      drain_sums(sums, begin, collector_.cut(), matches);
-      collect_scored(matches, 0);
+      // Runs grow, so that the first hits raise the threshold for the rest.
+      for (uint32_t first = 0, size = 0; first < sums.size(); first += size) {
+        size = std::min<size_t>(std::max(begin + first, kFirstDrained), sums.size() - first);
+        Proposals matches = empty_proposals();
+        drain_sums(sums.subspan(first, size), begin + first, collector_.cut(), matches);
+        collect_scored(matches, 0);
+      }
     }
   }
 
