@@ -31,7 +31,7 @@ std::string recovery_files(const std::filesystem::path& database) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(database, ignored)) {
     const std::string name = entry.path().filename();
-    if (name.ends_with(".log")) names = name + ", " + names;
+    if (name.ends_with(".log")) names.insert(0, name + ", ");
     if (name.starts_with("MANIFEST-")) names += " or " + name;
   }
   return names;

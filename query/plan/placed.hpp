@@ -42,7 +42,8 @@ class Placed {
  private:
   const T* upload(std::span<const T> values, Place place) {
     try {
-      if ((resident_bytes += values.size_bytes()) > place.memory_limit && place.memory_limit != 0) {
+      const size_t total = resident_bytes += values.size_bytes();
+      if (total > place.memory_limit && place.memory_limit != 0) {
         throw GpuFullError("the search needs more GPU memory than the " + std::to_string(place.memory_limit) +
                            " bytes that it may use");
       }

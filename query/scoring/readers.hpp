@@ -52,11 +52,17 @@ struct ExactReader : DocumentReader {
 };
 
 // The same, once they have been looked up.
-struct KnownReader : ExactReader {
+struct KnownReader : DocumentReader {
+  static constexpr bool kExact = true;
+
   const uint32_t* frequencies;  // By clause.
 
   [[nodiscard]] WARPDEX_PORTABLE uint32_t frequency(const Clause& clause) const {
     return frequencies[&clause - plan.clauses];
+  }
+
+  [[nodiscard]] WARPDEX_PORTABLE float product(const TermLeaf& term, uint32_t frequency) const {
+    return own_product(term, frequency);
   }
 };
 

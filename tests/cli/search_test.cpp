@@ -94,9 +94,11 @@ TEST_CASE_METHOD(SmallIndex, "A run can leave out the query itself and judged do
   using namespace std::string_literals;
   const std::string in_utf16 = "\xFF\xFEq\0\t\0b\0\r\0\n\0"s;
   for (const std::string& qrels : {"q 0 b 1\nr 0 b 0\n"s, "query-id\tcorpus-id\tscore\r\nq\tb\t2\r\n"s,
-                                   "\xEF\xBB\xBFq 0 b 1\rr 0 b 0"s, in_utf16}) {
+                                   "\xEF\xBB\xBFq 0 b 1\rr 0 b 0"s, "\"q\"\t\"b\"\t1\n"s, in_utf16}) {
     CHECK(pairs("q\tred\nr\tred\n", {"-k", "1", "--exclude", folder.write("qrels", qrels)}) == "q:a r:b ");
   }
+  CHECK_THAT(pairs("q\tred\n", {"--exclude", folder.write("qrels", "q\tb\t1\nq\ta\tabout 1\n")}),
+             ContainsSubstring("qrels:2: 4 columns"));
 }
 
 TEST_CASE_METHOD(SmallIndex, "Misuse and failure of search end differently", "[cli]") {

@@ -138,7 +138,7 @@ void Disk::heal() {
   if (has_struck_) fault_.reset();
 }
 
-bool Disk::has_struck() {
+bool Disk::has_struck() const {
   const OwnCalls own;
   return has_struck_;
 }

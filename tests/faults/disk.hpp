@@ -47,7 +47,7 @@ class Disk {
 
   void fail(Fault fault, size_t spared);
   void heal();
-  bool has_struck();
+  [[nodiscard]] bool has_struck() const;
 
   // The rest is for the calls.
 

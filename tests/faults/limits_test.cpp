@@ -16,7 +16,11 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using Json = nlohmann::json;
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr long kMemoryCap = 3'000'000'000;  // It pads every allocation, and holds on to freed ones.
+#else
 constexpr long kMemoryCap = 1'500'000'000;
+#endif
 constexpr size_t kVocabulary = 50'000;
 
 std::string repeated(std::string_view piece, size_t times) {
@@ -51,7 +55,7 @@ class CappedServer {
       const std::string digits = std::to_string(number);
       body.append("{\"index\":{}}\n{\"text\":\"w")
           .append(digits)
-          .append("\",\"n\":")
+          .append(R"(","n":)")
           .append(digits)
           .append("}\n");
     }

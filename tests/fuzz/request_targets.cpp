@@ -74,6 +74,7 @@ std::vector<std::string> query_seeds() {
         R"({"explain":true,"highlight":{"fields":{"t*":{"fragment_size":5}}},"query":)" +
         query + "}");
   }
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   seeds.insert(
       seeds.end(),
       {"_search\n"
@@ -95,6 +96,7 @@ std::vector<std::string> query_seeds() {
        R"({"docs":[{"_id":"a","_source":["text"]}]})",
        "_analyze\n"
        R"({"tokenizer":"standard","filter":["lowercase",{"type":"ngram"}],"text":["Red fox"]})"});
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   return seeds;
 }
 

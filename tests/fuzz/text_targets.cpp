@@ -125,6 +125,7 @@ FuzzTarget fuzz_inputs() {
   const std::string table =
       "Report\r\n\r\nID;Text;Price;Day\r\n1;\"red\r\n\"\"fox\"\"\";1.234,50 €;31/01/2024\r\n2;dog;(3,5);2 "
       "Mar 2024\r\n";
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   return {{"\x00\xEF\xBB\xBF{\"_id\":1,\"text\":\"red\"}\r\n\n{\"id\":\"b\",\"vector\":{\"x\":2}}"s,
            "\x01{\"_id\":\"q\",\"text\":\"a\"}\n", "\x02[{\"text\":\"a]\\\"\"},\n {\"n\":[1,{}]}]",
            "\x03" + table, "\x83" + table, "\x43id,text,on\n1,a,yes\n2,\"b,c\",NULL\n",
@@ -159,6 +160,7 @@ FuzzTarget fuzz_inputs() {
                 chunk.decode(records);
             }
           }};
+  // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 }  // namespace warpdex::testing

@@ -129,8 +129,9 @@ TEST_CASE_METHOD(SpladeIndex, "a file of queries may have vectors, exclusions an
   CHECK(search({}) == "dot:a=8 dot:b=1 b:b=0.2719 b:a=0.2269 ");
   CHECK(search({"-k", "1", "--skip-self", "--exclude", folder.write("qrels", "dot 0 a 1\nb 0 a 0\n")}) ==
         "dot:b=1 b:a=0.2269 ");
-  CHECK(search({"--pairs", folder.write("pairs", "dot c\ndot b\nb Q0 a 1 9.5 tag\n")}) ==
-        "dot:b=1 dot:c=0 b:a=0.2269 ");
+  CHECK(
+      search({"--pairs", folder.write("pairs", "dot Q0 c 1 2 tag\ndot Q0 b 2 1 tag\nb Q0 a 1 9.5 tag\n")}) ==
+      "dot:b=1 dot:c=0 b:a=0.2269 ");
 }
 
 TEST_CASE_METHOD(SpladeIndex, "the library searches vectors, excludes, scores pairs and keeps vectors live",

@@ -110,7 +110,7 @@ void settle_in_vectors(const PlanView& plan, uint32_t rank, float need, Proposal
 
     std::fill_n(frequencies.begin(), documents.size() * clauses, 0);
     const auto reader = [&](uint32_t index) HWY_ATTR {
-      return KnownReader{{{plan, documents[index], rank}}, &frequencies[index * clauses]};
+      return KnownReader{{plan, documents[index], rank}, &frequencies[index * clauses]};
     };
     for (const auto& [list, document, tag] : std::span(lookups).first(count)) {
       const uint32_t step = tag / kSettledAtOnce;
