@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 4.4)
 
 # A checkout builds for one GPU generation, with PTX for the later ones; a release covers sm_75 and newer.
 option(WARPDEX_RELEASE "Compile kernels for every supported GPU" OFF)
@@ -51,7 +51,7 @@ warpdex_sources(vector_loops query/cpu/loops)
 set_source_files_properties(${vector_loops} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSE2|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
 target_include_directories(warpdex PUBLIC include)
-target_compile_features(warpdex PUBLIC cxx_std_20)
+target_compile_features(warpdex PUBLIC cxx_std_23)
 target_link_libraries(warpdex PRIVATE warpdex_internal)
 
 add_subdirectory(http)

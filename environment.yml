@@ -5,10 +5,7 @@ channels:
   - nodefaults
 dependencies:
   # Toolchain
-  - gxx_linux-64=14
-  - cuda-nvcc=13.0
-  - cuda-cudart-static=13.0
-  - cuda-cudart-dev=13.0
+  - gxx_linux-64=16
   - cmake=4.4
   - ninja=1.13
   # Libraries
@@ -25,5 +22,14 @@ dependencies:
   - lz4-c=1.10
   - zstd=1.5
   - zlib=1.3
-  - openssl=3
+  - openssl=3  # What conda-forge builds cpp-httplib with.
   - brotli=1
+  # The CUDA Toolkit, from NVIDIA's own packages: conda-forge's nvcc does not take GCC 16.
+  - python=3.14
+  - pip
+  - pip:
+      - nvidia-cuda-nvcc==13.5.*
+      - nvidia-cuda-crt==13.5.*
+      - nvidia-nvvm==13.5.*
+      - nvidia-cuda-runtime==13.5.*
+      - nvidia-cuda-cccl==13.3.*

@@ -6,7 +6,9 @@ dependencies:
   - clang-tools=22.1
   - clang-22=22.1  # The compiler's own headers, which clang-tidy needs.
   - shellcheck=0.11
-  - ruff=0.16
-  - mypy=2.3
-  - python=3.11
-  - numpy=2  # For its types.
+  - python=3.14
+  - pip
+  - pip:
+      - ruff==0.17.*
+      - mypy==2.5.*
+      - numpy==2.*  # For its types.

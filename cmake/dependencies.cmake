@@ -1,4 +1,4 @@
-find_package(CUDAToolkit REQUIRED)
+find_package(CUDAToolkit 13.5 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(zstd CONFIG REQUIRED) # httplib's package looks for this target, so it comes first.
 find_package(ZLIB REQUIRED)

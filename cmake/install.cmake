@@ -7,7 +7,7 @@ add_library(warpdex_shared SHARED)
 target_link_libraries(warpdex_shared PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,warpdex>)
 target_sources(warpdex_shared PRIVATE include/warpdex/warpdex.hpp)
 target_include_directories(warpdex_shared INTERFACE $<INSTALL_INTERFACE:include>)
-target_compile_features(warpdex_shared INTERFACE cxx_std_20)
+target_compile_features(warpdex_shared INTERFACE cxx_std_23)
 set_target_properties(
   warpdex_shared
   PROPERTIES OUTPUT_NAME warpdex
@@ -32,9 +32,7 @@ install(FILES ${PROJECT_BINARY_DIR}/warpdex-config-version.cmake DESTINATION lib
 # Each library is copied once, under the name that it is loaded by, as a wheel cannot hold links.
 function(warpdex_install_dependencies folder)
   install(
-    CODE "if(POLICY CMP0207)
-            cmake_policy(SET CMP0207 NEW)
-          endif()
+    CODE "cmake_policy(VERSION 4.4)
           file(GET_RUNTIME_DEPENDENCIES EXECUTABLES \"$<TARGET_FILE:warpdex_cli>\" RESOLVED_DEPENDENCIES_VAR libraries
                PRE_EXCLUDE_REGEXES [[^(ld-linux.*|lib(c|m|dl|rt|pthread))\\.so]])
           foreach(library IN LISTS libraries)

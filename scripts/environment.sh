@@ -45,7 +45,7 @@ find_installer() {
 # ensure_environment FILE FOLDER
 # Makes the environment anew if FILE has changed, the checkout has moved, or the last attempt did not finish.
 ensure_environment() {
-  local prefix=$PWD/$2 wanted installer packages
+  local prefix=$PWD/$2 wanted installer packages wheels
   wanted=$prefix$'\n'$(<"$1")
   if [[ -f $prefix/made-from && $(<"$prefix/made-from") == "$wanted" ]]; then return; fi
   [[ $(uname -sm) == "Linux x86_64" ]] || fail "Warpdex builds on x86-64 Linux, and this is $(uname -sm)"
@@ -54,20 +54,29 @@ ensure_environment() {
   say "Installing $1 into $2/ with ${installer##*/}"
   rm -rf "$prefix"
   # The three installers read an environment file differently, and agree on a list of packages.
-  mapfile -t packages < <(sed -nE '/^dependencies:/,$ s/^ *- *([^ #]+).*/\1/p' "$1")
+  mapfile -t packages < <(sed -nE '/^dependencies:/,$ s/^  - *([^ #:]+)( .*)?$/\1/p' "$1")
+  mapfile -t wheels < <(sed -nE '/^  - pip:/,$ s/^    +- *([^ #]+).*/\1/p' "$1")
   "$installer" create --prefix "$prefix" --yes --quiet --override-channels --channel conda-forge \
     "${packages[@]}" >&2 || fail "${installer##*/} could not install $1"
+  if ((${#wheels[@]} > 0)); then
+    "$prefix/bin/python" -m pip install --quiet --no-compile --root-user-action ignore "${wheels[@]}" >&2 ||
+      fail "pip could not install its part of $1"
+  fi
   printf '%s\n' "$wanted" >"$prefix/made-from"
 }
+
+cuda_folder() { .env/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib") + "/nvidia/cu13")'; }
 
 # Puts the compilers and libraries of environment.yml in place of any that the caller's shell names.
 use_toolchain() {
   ensure_environment environment.yml .env
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CUDAFLAGS CUDAARCHS NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS
-  export PATH=$PWD/.env/bin:$PATH CONDA_PREFIX=$PWD/.env
+  local cuda
+  cuda=$(cuda_folder)
+  export PATH=$cuda/bin:$PWD/.env/bin:$PATH CONDA_PREFIX=$PWD/.env
   export CC=x86_64-conda-linux-gnu-gcc CXX=x86_64-conda-linux-gnu-g++
-  export CUDACXX=$PWD/.env/bin/nvcc CUDAHOSTCXX=$CXX
-  export CMAKE_PREFIX_PATH=$PWD/.env:$PWD/.env/targets/x86_64-linux
+  export CUDACXX=$cuda/bin/nvcc CUDAHOSTCXX=$CXX
+  export CMAKE_PREFIX_PATH=$PWD/.env CUDAToolkit_ROOT=$cuda
 }
 
 # Installs Python and what its tests need, and adds the module to the targets of build/.

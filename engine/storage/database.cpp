@@ -6,6 +6,7 @@
 #include <rocksdb/utilities/checkpoint.h>
 #include <warpdex/errors.hpp>
 
+#include <rocksdb/table_properties.h>
 #include <atomic>
 #include <format>
 
@@ -37,12 +38,22 @@ std::string recovery_files(const std::filesystem::path& database) {
   return names;
 }
 
+// An ingested table has a number that no checksum covers, and that is always written as 0.
+rocksdb::Status check_sequence_number(const rocksdb::TableProperties& table) {
+  const auto number = table.user_collected_properties.find("rocksdb.external_sst_file.global_seqno");
+  const bool is_sound = number == table.user_collected_properties.end() ||
+                        number->second.find_first_not_of('\0') == std::string::npos;
+  return is_sound ? rocksdb::Status::OK() : rocksdb::Status::Corruption("its sequence number is not 0");
+}
+
 // RocksDB blames the MANIFEST for a table that it cannot open.
 void check_tables(const std::filesystem::path& database) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(database, ignored)) {
     if (entry.path().extension() != ".sst") continue;
-    const rocksdb::Status status = rocksdb::SstFileReader(Database::options()).Open(entry.path());
+    rocksdb::SstFileReader reader(Database::options());
+    rocksdb::Status status = reader.Open(entry.path());
+    if (status.ok()) status = check_sequence_number(*reader.GetTableProperties());
     if (!status.ok() && !status.IsIOError())
       throw CorruptIndexError(std::format("{} is damaged: {}", entry.path().string(), status.ToString()));
   }

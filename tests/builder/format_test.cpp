@@ -164,6 +164,9 @@ TEST_CASE_METHOD(BuildSite,
     const fs::path name = entry.path().lexically_relative(sample);
     CAPTURE(name);
     try_damage(name, [](const fs::path& file) { fs::remove(file); });
+    const std::string unchecked = "global_seqno";  // RocksDB's checksums leave out what follows this.
+    if (const size_t at = read_file(entry.path()).find(unchecked); at != std::string::npos)
+      try_damage(name, [&](const fs::path& file) { flip_byte(file, at + unchecked.size()); });
     for (size_t offset = 0; offset < entry.file_size(); offset += entry.file_size() / places + 1) {
       CAPTURE(offset);
       try_damage(name, [&](const fs::path& file) { flip_byte(file, offset); });

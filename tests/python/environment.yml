@@ -3,6 +3,6 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.14  # The newest that Ray runs on.
   - pip
-  - libstdcxx>=14
+  - libstdcxx>=16

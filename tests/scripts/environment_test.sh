@@ -18,11 +18,13 @@ done
 cat >release <<'END'
 #!/usr/bin/env bash
 echo "${0##*/}" >>calls
-[[ ! -e broken && $* == "create --prefix $PWD/.env "*" conda-forge one=1 two>=2,<3" ]] && mkdir "$3"
+[[ ! -e broken && $* == "create --prefix $PWD/.env "*" conda-forge one=1 two>=2,<3" ]] && mkdir -p "$3/bin" &&
+  printf '%s\n' '#!/usr/bin/env bash' 'echo "$*" >wheels; [[ ! -e no-wheels ]]' >"$3/bin/python" && chmod +x "$3/bin/python"
 END
 chmod +x release
 release_sha256=$(sha256sum release | cut -d ' ' -f 1)
-printf '%s\n' "channels:" "  - conda-forge" "dependencies:" "  - one=1  # Why" "  - two>=2,<3" >environment.yml
+printf '%s\n' "channels:" "  - conda-forge" "dependencies:" "  - one=1  # Why" "  - two>=2,<3" \
+  "  - pip:" "      - three==3.*  # Why" >environment.yml
 
 # with_library CODE: runs it in a shell of its own, with the mock release in place of the official one.
 with_library() {
@@ -50,11 +52,14 @@ expect "a failed download is explained" "$(with_library "micromamba_url+=.gone; 
 expect "the release is fetched" "$(with_library "$ensure")" "*Fetching*with micromamba"
 expect "a finished environment is kept" "$(with_library "$ensure")" ""
 expect "one install so far" "$(calls)" "micromamba"
+expect "pip gets its part" "$(<wheels)" '-m pip install * ignore three==3.[*]'
 
 echo "# Changed" >>environment.yml
 touch broken
 expect "a changed file is installed, without fetching again" "$(with_library "$ensure")" "Installing*status 1"
-rm broken
+mv broken no-wheels
+expect "pip's failure is one too" "$(with_library "$ensure")" "*pip could not*status 1"
+rm no-wheels
 expect "a failed install is tried again" "$(with_library "$ensure")" "Installing*with micromamba"
 
 rm calls
