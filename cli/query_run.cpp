@@ -6,6 +6,7 @@
 #include <format>
 #include <future>
 #include <iostream>
+#include <ranges>
 
 #include "cli/output.hpp"
 #include "cli/pair_file.hpp"
@@ -66,7 +67,7 @@ struct Tally {
 QueryFileOptions query_file_options(const RunOptions& options, const Field* vector_field, bool has_text) {
   QueryFileOptions file{.input = {.encoding = options.encoding}, .wants_vectors = vector_field != nullptr};
   const bool has_integers = vector_field != nullptr && vector_field->type != FieldType::kSparse && !has_text;
-  if (has_integers && inner_extension(options.queries).find("json") == std::string::npos) {
+  if (has_integers && !inner_extension(options.queries).contains("json")) {
     file.input.format = vector_field->type == FieldType::kRow ? InputFormat::kRows : InputFormat::kSets;
   }
   if (options.radius > 0 && (vector_field == nullptr || vector_field->type != FieldType::kRow)) {
@@ -104,8 +105,7 @@ class ChunkBatches {
     };
     if (options_.pairs.empty()) return batch;
     batch.candidates = [&](size_t query) {
-      const std::span<const std::string> ids = pairs_.documents_of(chunk.ids[query]);
-      return std::vector(ids.begin(), ids.end());
+      return std::vector(std::from_range, pairs_.documents_of(chunk.ids[query]));
     };
     return batch;
   }

@@ -18,7 +18,7 @@ constexpr size_t kLongestRecord = limits::kRecordBytes + 1024;
 bool read_whole(const TextFile& file, const std::string& encoding, std::string& text) {
   TextStream stream(File::open(file.path), encoding);
   std::string_view all = stream.peek(kFirstRead);
-  if (all.find('\0') != std::string_view::npos) return false;
+  if (all.contains('\0')) return false;
   for (size_t size = kFirstRead; all.size() == size && size < kLongestRecord;) {
     all = stream.peek(size = std::min(size * 4, kLongestRecord));
   }
@@ -101,7 +101,7 @@ void ChunkReader::plan_read(size_t size, Chunk& chunk) {
   std::array<char, kFirstRead> window{};
   for (bool found = false; !found && end < file_size;) {
     const std::string_view ahead(window.data(), file.read_at(end, window));
-    found = ahead.empty() || ahead.find('\n') != std::string_view::npos;
+    found = ahead.empty() || ahead.contains('\n');
     end += found ? ahead.find('\n') + 1 : ahead.size();
   }
   chunk.offset = offset_;

@@ -24,7 +24,7 @@ bool has_tabs(std::string_view head) {
   size_t without = 0;
   while (!head.empty()) {
     const std::string_view line = trim(take_line(head));
-    if (!line.empty()) ++(line.find('\t') != std::string_view::npos ? with : without);
+    if (!line.empty()) ++(line.contains('\t') ? with : without);
   }
   return with > 0 && with >= without;
 }
@@ -58,7 +58,7 @@ void check_is_text(const std::string& name, std::string_view head) {
       head.starts_with("\xD0\xCF\x11\xE0") || is_tar) {
     throw InputError(name + " is not text: unpack it, or export it as CSV or JSON Lines");
   }
-  if (head.substr(0, 4).find('\0') != std::string_view::npos) {
+  if (head.substr(0, 4).contains('\0')) {
     throw InputError(name + " is not UTF-8 text; if it is UTF-16, give --encoding utf-16le or utf-16be");
   }
 }
@@ -97,8 +97,7 @@ std::shared_ptr<TextStream> InputReader::open_stream(const InputFile& file) cons
   auto stream = std::make_shared<TextStream>(File::open_input(file.path), options_.encoding);
   const std::string_view head = stream->peek(kHeadBytes);
   check_is_text(stream->file().path(), head);
-  if (head.find('\n') == std::string_view::npos && trim(head).find('\r') != std::string_view::npos)
-    stream->replace_carriage_returns();
+  if (!head.contains('\n') && trim(head).contains('\r')) stream->replace_carriage_returns();
   return stream;
 }
 
@@ -112,7 +111,7 @@ void InputReader::open(const InputFile& file) {
   const std::string name = stream->file().path();
   InputFormat format = file.format;
   std::optional<char> separator;
-  if (format == InputFormat::kTsv && head.find('\t') == std::string_view::npos) {
+  if (format == InputFormat::kTsv && !head.contains('\t')) {
     separator = separator_after_ids(head);
     if (hints_.lines_by_default) format = InputFormat::kAuto;
   }

@@ -71,7 +71,7 @@ Batcher::Results Batcher::search(const void* target, std::span<SearchRequest* co
   const std::shared_ptr<Batch> batch = leads ? open_.emplace_back(std::make_shared<Batch>()) : *joinable;
   const size_t first = batch->owners.size();
   batch->target = target;
-  batch->owners.insert(batch->owners.end(), requests.begin(), requests.end());
+  batch->owners.append_range(requests);
   ++batch->callers;
 
   if (leads) {

@@ -122,12 +122,12 @@ std::vector<NamedIndex> Catalog::find_all(std::string_view expression) {
   std::vector<NamedIndex> found;
   const auto add = [&](std::string_view name) {
     const std::vector<NamedIndex> named = find_named(name);
-    found.insert(found.end(), named.begin(), named.end());
+    found.append_range(named);
     return !named.empty();
   };
   for (const std::string_view part :
        split(expression.empty() || expression == "_all" ? "*" : expression, ',')) {
-    if (part.find('*') == std::string_view::npos) {
+    if (!part.contains('*')) {
       if (!add(part)) throw no_such_index(part);
       continue;
     }

@@ -113,8 +113,7 @@ struct Run {
   void record(const Client& client, Measurement& measurement) const {
     const std::string_view answer = client.answer();
     const bool refused = answer.starts_with("HTTP/1.1 429");
-    if (!refused &&
-        (!answer.starts_with("HTTP/1.1 2") || answer.find(load.expected) == std::string_view::npos)) {
+    if (!refused && (!answer.starts_with("HTTP/1.1 2") || !answer.contains(load.expected))) {
       throw std::runtime_error(std::format("a bad answer: {:.600}", answer));
     }
     const auto now = Clock::now();
@@ -175,7 +174,7 @@ Measurement measure(const Load& load) {
     const Measurement part = future.get();
     whole.seconds = std::max(whole.seconds, part.seconds);
     whole.refused += part.refused;
-    whole.milliseconds.insert(whole.milliseconds.end(), part.milliseconds.begin(), part.milliseconds.end());
+    whole.milliseconds.append_range(part.milliseconds);
   }
   std::ranges::sort(whole.milliseconds);
   return whole;

@@ -80,7 +80,7 @@ Reading ColumnSurvey::choose(const Column& column, std::vector<std::string>& not
     throw InputError(what + " could have its day or its month first: say which with --date-order dmy or mdy");
   }
   // Programs write 1.234 for a fraction, and separate cells with semicolons where people write 1,234 for one.
-  const bool has_comma = cell.find(',') != std::string::npos;
+  const bool has_comma = cell.contains(',');
   if (separator_ == ';' || (has_comma && separator_ != ',')) {
     throw InputError(what +
                      " could have a decimal mark or a thousands separator: name the decimal mark with "

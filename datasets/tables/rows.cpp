@@ -32,7 +32,7 @@ RowSplitter::Outcome RowSplitter::take(std::string_view& text, bool is_all) {
     const Outcome quoted = has_quote ? take_quoted(rest, is_all) : Outcome::kBadQuotes;
     if (quoted == Outcome::kUnfinished) return quoted;
     if (quoted == Outcome::kBadQuotes && has_quote && separator_ != '\t') {
-      if (!is_all && text.find('\n') == std::string_view::npos) return Outcome::kUnfinished;
+      if (!is_all && !text.contains('\n')) return Outcome::kUnfinished;
       take_line(text);
       lines_ = 1;
       return quoted;
@@ -65,7 +65,7 @@ RowSplitter::Outcome RowSplitter::take_quoted(std::string_view& text, bool is_al
   }
   text = opened.substr(after);
   lines_ += std::ranges::count(cell, '\n');
-  if (cell.find('"') != std::string_view::npos || cell.find('\r') != std::string_view::npos) {
+  if (cell.contains('"') || cell.contains('\r')) {
     std::string& unescaped = unescaped_.emplace_back();
     for (std::size_t at = 0; at < cell.size(); ++at) {
       if (cell[at] == '"' || cell.substr(at).starts_with("\r\n")) ++at;

@@ -118,7 +118,7 @@ Sample best_sample(std::string_view head, bool is_all, char usual, const std::ve
 
 bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_ascii_digit); }
 
-bool has_space(std::string_view text) { return text.find(' ') != std::string_view::npos; }
+bool has_space(std::string_view text) { return text.contains(' '); }
 
 bool could_be_name(const std::string& cell) {
   const bool is_year = cell.size() == 4 && std::ranges::all_of(cell, is_ascii_digit);
@@ -162,7 +162,7 @@ std::optional<size_t> find_header(const Sample& sample, const std::vector<std::s
 }
 
 std::string name_of(std::string_view cell, size_t column, const std::vector<std::string>& known) {
-  if (std::ranges::find(known, cell) != known.end()) return std::string(cell);
+  if (std::ranges::contains(known, cell)) return std::string(cell);
   if (const auto name = find_name(known, cell)) return std::string(*name);
   std::string lowered;
   icu::UnicodeString::fromUTF8(cell).toLower(icu::Locale::getRoot()).toUTF8String(lowered);

@@ -164,7 +164,7 @@ void BuildPipeline::grow_mapping(Work& work) {
 
 void BuildPipeline::report_faults(Work& work) {
   std::vector<Fault>& faults = work.parsed.faults;
-  faults.insert(faults.end(), work.records.faults.begin(), work.records.faults.end());
+  faults.append_range(work.records.faults);
   std::ranges::stable_sort(faults, {}, &Fault::line);
   for (const Fault& fault : faults) {
     if (!options_->skip_bad_records || work.chunk.overflows) throw InputError(with_place(work, fault));
@@ -253,8 +253,8 @@ void BuildPipeline::add_closing_notes() {
   std::vector<std::string>& notes = report_.notes;
   if (report_.skipped > kSkipsShown)
     notes.push_back(std::format("skipped {} more", report_.skipped - kSkipsShown));
-  notes.insert(notes.end(), reader_.notes().begin(), reader_.notes().end());
-  notes.insert(notes.end(), lessons_->notes.begin(), lessons_->notes.end());
+  notes.append_range(reader_.notes());
+  notes.append_range(lessons_->notes);
   if (binary_files_ > 0)
     notes.push_back(std::format("passed over {} file(s) that are not text", binary_files_));
   uint64_t numbered = 0;

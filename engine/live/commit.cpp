@@ -28,7 +28,7 @@ std::vector<SourceAddress> pack(StringBatchView sources, uint64_t first_batch, r
   std::vector<SourceAddress> addresses;
   for (const std::optional<PackedSources>& part : parts) {
     part->add_to(batch);
-    addresses.insert(addresses.end(), part->addresses.begin(), part->addresses.end());
+    addresses.append_range(part->addresses);
   }
   return addresses;
 }

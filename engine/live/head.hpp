@@ -18,8 +18,8 @@ struct Leftovers {
   std::vector<std::filesystem::path> files;
 
   void take(Leftovers& other) {
-    sources.insert(sources.end(), other.sources.begin(), other.sources.end());
-    files.insert(files.end(), other.files.begin(), other.files.end());
+    sources.append_range(other.sources);
+    files.append_range(other.files);
     other = {};
   }
 };

@@ -124,8 +124,7 @@ Device top_products(const MatrixView& left, const MatrixView& right, const Produ
       device = Device::kGpu;
     }
     std::vector<RowProduct> products;
-    for (const std::vector<RowProduct>& each : found)
-      products.insert(products.end(), each.begin(), each.end());
+    for (const std::vector<RowProduct>& each : found) products.append_range(each);
     sink(products);
   }
   return device;

@@ -9,9 +9,7 @@ namespace warpdex {
 
 Shard::Shard(const IndexView& view, std::span<const std::filesystem::path> paths, size_t own) {
   std::vector<LiveSegment> all;
-  const auto append = [&](const Snapshot& part) {
-    all.insert(all.end(), part.segments().begin(), part.segments().end());
-  };
+  const auto append = [&](const Snapshot& part) { all.append_range(part.segments()); };
   for (size_t index = 0; index < paths.size(); ++index) {
     if (index == own) {
       segments = {all.size(), all.size() + view.snapshot().segments().size()};

@@ -11,14 +11,14 @@ std::vector<FieldId> searched_fields(const Mapping& mapping, std::span<const std
   std::vector<FieldId> fields = mapping.text_fields();
   for (const std::string& name : names) {
     const std::optional<FieldId> id = mapping.find(name);
-    if (id && (mapping.field(*id).is_vector() || std::ranges::count(fields, *id) > 0)) continue;
+    if (id && (mapping.field(*id).is_vector() || std::ranges::contains(fields, *id))) continue;
     std::string known;
     for (const FieldId field : fields) known += (known.empty() ? "" : ", ") + mapping.field(field).name;
     throw InputError(std::format("the index has no text field [{}], only [{}]", name, known));
   }
   if (!names.empty()) {
     std::erase_if(fields,
-                  [&](FieldId field) { return std::ranges::count(names, mapping.field(field).name) == 0; });
+                  [&](FieldId field) { return !std::ranges::contains(names, mapping.field(field).name); });
   }
   return fields;
 }

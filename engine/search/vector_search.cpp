@@ -16,7 +16,7 @@ namespace warpdex {
 VectorField::VectorField(const Snapshot& snapshot, std::span<const std::string> names)
     : mapping_(snapshot.mapping()) {
   for (const FieldId id : mapping_.vector_fields()) {
-    if (names.empty() || std::ranges::count(names, mapping_.field(id).name) > 0) fields_.push_back(id);
+    if (names.empty() || std::ranges::contains(names, mapping_.field(id).name)) fields_.push_back(id);
   }
   if (field() == nullptr || field()->type != FieldType::kRow) return;
   for (const LiveSegment& live : snapshot.segments()) {

@@ -3,10 +3,10 @@
 #include <rocksdb/db.h>
 #include <rocksdb/sst_file_reader.h>
 #include <rocksdb/table.h>
+#include <rocksdb/table_properties.h>
 #include <rocksdb/utilities/checkpoint.h>
 #include <warpdex/errors.hpp>
 
-#include <rocksdb/table_properties.h>
 #include <atomic>
 #include <format>
 
@@ -108,8 +108,7 @@ void Database::open(Access access) {
   const rocksdb::Status status = access == Access::kReadOnly
                                      ? rocksdb::DB::OpenForReadOnly(settings, path, &rocks_)
                                      : rocksdb::DB::Open(settings, path, &rocks_);
-  if (status.IsIOError() && status.ToString().find("/LOCK: ") != std::string::npos &&
-      status.ToString().find(" lock ") != std::string::npos) {
+  if (status.IsIOError() && status.ToString().contains("/LOCK: ") && status.ToString().contains(" lock ")) {
     throw IoError(std::format("{} is already open for writing", index_folder_.string()));
   }
   if (!status.ok() && !status.IsIOError()) check_tables(path);

@@ -159,7 +159,7 @@ HttpResponse batch(Node& node, const HttpRequest& request) {
   const HitMatrix hits = storage.matrix(body.texts.size(), k);
   QueryBatch queries{.texts = body.texts.view(), .fields = fields, .filter = filter ? &*filter : nullptr};
   set_id_lists(queries, snapshot, excluded, candidates);
-  if (std::ranges::count(body.are_vectors, true) > 0) {
+  if (std::ranges::contains(body.are_vectors, true)) {
     queries.effort = VectorField::kEffort;
     queries.tree = [&, field = VectorField(snapshot, names)](size_t query) -> std::optional<Query> {
       if (!body.are_vectors[query]) return std::nullopt;
@@ -174,7 +174,7 @@ HttpResponse batch(Node& node, const HttpRequest& request) {
           QueryCost::of({.query = filter.value_or(Query()), .k = static_cast<uint32_t>(k)}).effort;
   node.batcher_for(effort).run_alone([&] { report = node.searcher.search(snapshot, queries, hits); });
   node.metrics.count_queries(report.device, body.texts.size());
-  body.failures.insert(body.failures.end(), report.failures.begin(), report.failures.end());
+  body.failures.append_range(report.failures);
 
   HttpResponse response{.body = "{"};
   append_hits(response.body, snapshot, hits);

@@ -80,7 +80,7 @@ HttpResponse get_index(Node& node, const HttpRequest& request) {
 }
 
 HttpResponse delete_index(Node& node, const HttpRequest& request) {
-  if (request.index == "_all" || request.index.find('*') != std::string_view::npos) {
+  if (request.index == "_all" || request.index.contains('*')) {
     throw bad_request("indexes are deleted by name, not by pattern");
   }
   for (const std::string_view name : split(request.index, ',')) {

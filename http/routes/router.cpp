@@ -76,10 +76,10 @@ bool match_path(std::string_view pattern, HttpRequest& request) {
     const std::string_view wanted = pattern.substr(0, pattern.find('/'));
     pattern.remove_prefix(std::min(pattern.size(), wanted.size() + 1));
     bool fits = part != request.path.end();
-    if (wanted.find("{index}") != std::string_view::npos) {
+    if (wanted.contains("{index}")) {
       fits = fits && (!part->starts_with('_') || *part == "_all");
       if (fits) request.index = *part;
-    } else if (wanted.find("{name}") != std::string_view::npos) {
+    } else if (wanted.contains("{name}")) {
       if (fits) request.name = *part;
     } else {
       fits = fits && *part == wanted;

@@ -189,7 +189,7 @@ std::string_view resolve(std::string_view alternative) {
       {"year_month_day", "yyyy-MM-dd"}};
   constexpr std::string_view kStrict = "strict_";
   if (alternative == "strict_date_optional_time_nanos") return kIso;
-  if (std::ranges::count(std::array{kIso, kLooseIso, kEpochMilliseconds, kEpochSeconds}, alternative) > 0) {
+  if (std::ranges::contains(std::array{kIso, kLooseIso, kEpochMilliseconds, kEpochSeconds}, alternative)) {
     return alternative;
   }
   const auto named = patterns.find(alternative.substr(alternative.starts_with(kStrict) ? kStrict.size() : 0));
@@ -221,7 +221,7 @@ std::optional<std::int64_t> DateFormat::parse(std::string_view text, Rounding ro
       result = parse_epoch(text, 1);
     } else if (alternative == kEpochSeconds) {
       result = parse_epoch(text, 1000);
-      if (result && rounding == Rounding::kUp && text.find('.') == std::string_view::npos) *result += 999;
+      if (result && rounding == Rounding::kUp && !text.contains('.')) *result += 999;
     } else if (alternative == kIso || alternative == kLooseIso) {
       if (scan_iso(in, alternative == kIso ? 2 : 1)) result = in.result();
     } else if (scan_pattern(in, alternative)) {

@@ -47,7 +47,7 @@ void check_templates(const Json& templates) {
         options.refuse(key, "must be a string");
     }
     const std::string kind = options.text("match_mapping_type").value_or("*");
-    if (kind != "*" && std::ranges::count(kKindNames, kind) == 0) {
+    if (kind != "*" && !std::ranges::contains(kKindNames, kind)) {
       options.refuse("match_mapping_type", "does not support " + bracketed(kind));
     }
     options.expect("match_pattern", "simple");

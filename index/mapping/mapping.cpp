@@ -27,7 +27,7 @@ std::optional<Dynamic> read_dynamic(JsonOptions& options) {
 }
 
 void check_name(const std::string& path) {
-  if (path.empty() || path.starts_with('.') || path.ends_with('.') || path.find("..") != std::string::npos) {
+  if (path.empty() || path.starts_with('.') || path.ends_with('.') || path.contains("..")) {
     throw InputError(
         std::format("the field name {} is empty or has an empty part between dots", bracketed(path)));
   }
@@ -175,8 +175,7 @@ void Mapping::add_dynamic(std::string_view path, ValueKind kind, std::string_vie
   if (!ruled && type.empty() && kind == ValueKind::kString) {
     definition["fields"]["keyword"] = {{"type", "keyword"}, {"ignore_above", 256}};
   }
-  if (kind == ValueKind::kDate && definition["type"] == "date" &&
-      sample.find('/') != std::string_view::npos) {
+  if (kind == ValueKind::kDate && definition["type"] == "date" && sample.contains('/')) {
     definition.emplace("format", kSlashDates);
   }
   merge_property(name, definition);

@@ -4,6 +4,7 @@
 #include <tbb/parallel_sort.h>
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 #include <numeric>
 
@@ -25,7 +26,7 @@ struct SortKey {
 uint64_t prefix_of(std::string_view text) {
   uint64_t prefix = 0;
   std::memcpy(&prefix, text.data(), std::min(text.size(), sizeof(prefix)));
-  return __builtin_bswap64(prefix);
+  return std::byteswap(prefix);
 }
 
 // At least `size` words, whose contents do not survive growth.

@@ -100,7 +100,7 @@ class FieldMerger {
           ordinals_[index][ordinal] += static_cast<uint32_t>(terms.size());
         }
       }
-      terms.insert(terms.end(), ranges[range].begin(), ranges[range].end());
+      terms.append_range(ranges[range]);
       ranges[range] = std::vector<EncodedTerm>();
     }
     return terms;

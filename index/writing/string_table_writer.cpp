@@ -57,7 +57,7 @@ StringTableContents::StringTableContents(
       for (uint32_t i = 0; i < count; ++i) insert(group + i, hashes[i], losers);
     }
     const std::scoped_lock lock(mutex);
-    repeated.insert(repeated.end(), losers.begin(), losers.end());
+    repeated.append_range(losers);
   });
 }
 

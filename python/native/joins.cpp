@@ -11,7 +11,7 @@ nb::ndarray<nb::numpy, std::uint8_t> gather_pairs(size_t left_rows, nb::handle t
   Ticker ticker(tick);
   without_gil([&] {
     work([&](std::span<const Pair> pairs) {
-      all->insert(all->end(), pairs.begin(), pairs.end());
+      all->append_range(pairs);
       ticker(all->empty() ? 0 : all->back().left + 1, left_rows);
     });
   });

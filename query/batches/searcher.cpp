@@ -37,7 +37,7 @@ class BatchLedger {
       if (batch_.on_progress && turns > 0)
         batch_.on_progress(std::min((steps_ += end - begin) / turns, batch_.texts.size()));
       const std::scoped_lock lock(mutex_);
-      failures_.insert(failures_.end(), own.begin(), own.end());
+      failures_.append_range(own);
     };
   }
 

@@ -163,7 +163,7 @@ void expand_phrase(const Snapshot& snapshot, Query& leaf) {
     std::ranges::sort(found);
     // As in OpenSearch, a later prefix can add one term past the limit.
     for (const std::string_view term : found) {
-      if (std::ranges::find(terms, term) == terms.end()) terms.emplace_back(term);
+      if (!std::ranges::contains(terms, term)) terms.emplace_back(term);
       if (terms.size() >= phrase.prefix_expansions) break;
     }
     if (terms.size() > phrase.prefix_expansions) break;

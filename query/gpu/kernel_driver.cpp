@@ -123,7 +123,7 @@ class KernelDriver final : public Driver {
     size_t spilled_bytes = 0;
     tasks_.clear();
     for (const KernelWork& work : schedule_.work()) {
-      tasks_.insert(tasks_.end(), work.tasks.begin(), work.tasks.end());
+      tasks_.append_range(work.tasks);
       if (work.spills()) spilled_bytes = std::max(spilled_bytes, work.most_blocks() * work.key_bytes());
     }
 

@@ -86,7 +86,7 @@ SparseMatrix count_grams(StringBatchView strings, uint32_t length) {
     pieces[index].read(strings.slice(first, std::min(kRowsInPiece, strings.size() - first)), length);
   });
   std::vector<std::string_view> all;
-  for (const GramPiece& piece : pieces) all.insert(all.end(), piece.grams.begin(), piece.grams.end());
+  for (const GramPiece& piece : pieces) all.append_range(piece.grams);
   tbb::parallel_sort(all.begin(), all.end());
   all.erase(std::ranges::unique(all).begin(), all.end());
 

@@ -154,7 +154,7 @@ Query FieldQueries::terms(std::vector<std::string> values) const {
     }
   }
   if (field_->type == FieldType::kBoolean) {
-    const auto has = [&](int64_t value) { return std::ranges::count(exact, encode_integer(value)) > 0; };
+    const auto has = [&](int64_t value) { return std::ranges::contains(exact, encode_integer(value)); };
     return booleans(has(0), has(1));
   }
   if (!exact.empty() || clauses.empty())

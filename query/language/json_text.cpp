@@ -94,7 +94,7 @@ void append_float(std::string& out, Float value) {
   const std::string_view text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, format).ptr);
   const std::string_view digits = text.substr(0, text.find('e'));
   out += digits;
-  if (digits.find('.') == std::string_view::npos) out += ".0";
+  if (!digits.contains('.')) out += ".0";
   if (plain) return;
   out += 'E';
   append_json_integer(out, std::stoi(std::string(text.substr(digits.size() + 1))));

@@ -45,7 +45,7 @@ std::vector<WeightedField> QueryContext::resolve(std::span<const std::string> pa
   }
   std::map<std::string_view, float> products;
   for (const auto& [pattern, boost] : boosts) {
-    if (pattern.find('*') == std::string_view::npos) {
+    if (!pattern.contains('*')) {
       if (pattern == "_id" || mapping_->find(pattern))
         products.try_emplace(pattern, 1).first->second *= boost;
       continue;

@@ -67,9 +67,7 @@ class Lexer {
     }
   }
 
-  static bool ends_word(char byte) {
-    return std::string_view("!():^[]\"{}~/").find(byte) != std::string_view::npos;
-  }
+  static bool ends_word(char byte) { return std::string_view("!():^[]\"{}~/").contains(byte); }
 
   [[nodiscard]] size_t space_size() const {
     const std::string_view rest = query_.substr(at_);

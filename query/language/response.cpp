@@ -86,8 +86,7 @@ class HitWriter {
   void write_matched_queries(Row row) {
     std::vector<std::string> names;
     for (const auto& [name, query] : search_.named_queries) {
-      if (std::ranges::find(names, name) == names.end() && score_document(snapshot_, query, row))
-        names.push_back(name);
+      if (!std::ranges::contains(names, name) && score_document(snapshot_, query, row)) names.push_back(name);
     }
     if (!names.empty()) append_strings(out_ += ",\"matched_queries\":", names);
   }

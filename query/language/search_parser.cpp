@@ -169,7 +169,7 @@ bool add_search_parameter(json& body, std::string_view name, std::string_view va
       {"search_type", "preference", "routing", "request_cache", "timeout", "stats",
        "allow_partial_search_results", "batched_reduce_size", "max_concurrent_shard_requests",
        "pre_filter_shard_size", "ccs_minimize_roundtrips"});
-  const auto among = [&](const auto& names) { return std::ranges::find(names, name) != names.end(); };
+  const auto among = [&](const auto& names) { return std::ranges::contains(names, name); };
   const auto section = [&](std::string_view key) -> json& {
     return body[key].is_object() ? body[key] : body[key] = json::object();
   };

@@ -25,7 +25,7 @@ class Bounds {
 
   // Whether every match of the query matches this leaf, which is not a term.
   [[nodiscard]] bool is_required(uint32_t leaf) const {
-    return std::ranges::count(required_leaves_, leaf) > 0;
+    return std::ranges::contains(required_leaves_, leaf);
   }
 
   [[nodiscard]] bool terms_add_nothing() const { return total_weight_ == 0; }

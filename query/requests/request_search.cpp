@@ -85,7 +85,7 @@ class Search {
     const bool by_score =
         sort.empty() || (is_score_order(sort[0]) && (sort.size() == 1 || is_row_order(sort[1])));
     const bool scored = by_score || request_.track_scores || minimum_score_ > 0 ||
-                        std::ranges::count(sort, SortKey::By::kScore, &SortKey::by) > 0;
+                        std::ranges::contains(sort, SortKey::By::kScore, &SortKey::by);
     // With all scores 0, the order by score is the order by row.
     const bool by_row = !scored && is_row_order(sort[0]);
     if (sort.size() > (by_score ? 2 : 1) || !(by_score || by_row)) {

@@ -36,7 +36,7 @@ struct Blocks {
         REQUIRE(words.size() - offsets.back() == Codec::word_count(count, bits));
         words.resize(words.size() / 4 * 4 + 4);
         own.resize(kBlockLength);
-        values.insert(values.end(), own.begin(), own.end());
+        values.append_range(own);
       }
     }
     point_into(words.data());

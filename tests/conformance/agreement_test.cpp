@@ -83,7 +83,7 @@ TEST_CASE("Random searches cannot tell segments and deletions from a fresh index
   std::vector<Document> live = collection.documents();
   std::erase_if(live, is_deleted);
   std::vector<json> bodies = random_searches(collection, 2, 500);
-  std::erase_if(bodies, [](const json& body) { return body.dump().find("\"_doc\"") != std::string::npos; });
+  std::erase_if(bodies, [](const json& body) { return body.dump().contains("\"_doc\""); });
   Searcher cpu({.device = Device::kCpu});
   check_equal(bodies, respond(cpu, lived_in(collection), bodies),
               respond(cpu, Corpus(collection.definition.dump(), live), bodies));

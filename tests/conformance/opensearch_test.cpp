@@ -182,7 +182,7 @@ TEST_CASE("Random searches get OpenSearch's responses", "[.opensearch]") {
       CHECK(difference.empty());
       if (theirs[i].value("/hits/hits"_json_pointer, json()).empty()) continue;
       ++with_hits;
-      with_huge_boost += batch[i].dump().find("\"boost\":1000000") != std::string::npos ? 1 : 0;
+      with_huge_boost += batch[i].dump().contains("\"boost\":1000000") ? 1 : 0;
     }
   }
   CHECK(with_hits >= 2000);

@@ -235,7 +235,7 @@ json RandomQueries::query_string() {
   if (one_in(8)) options["phrase_slop"] = 1 + below(3);
   if (one_in(8)) options["fuzzy_prefix_length"] = 1;
   // Both engines refuse a phrase in an analysed keyword field.
-  if (one_in(4) && options.contains("default_field") && options.dump().find("genre") == std::string::npos)
+  if (one_in(4) && options.contains("default_field") && !options.dump().contains("genre"))
     options["analyzer"] = pick({"standard", "english"});
   if (one_in(4)) options["default_operator"] = "AND";
   if (one_in(4)) options["minimum_should_match"] = minimum_should_match();

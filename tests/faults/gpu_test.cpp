@@ -235,7 +235,7 @@ TEST_CASE("A server that loses its GPU answers from the CPU, and its health says
   const Reply reply = client.call("POST /notes/_batch", batch + "]}");
   if (device == Device::kGpu) {
     CHECK(reply.status == 500);
-    CHECK(reply.body.find("the GPU failed while") != std::string::npos);
+    CHECK(reply.body.contains("the GPU failed while"));
   } else {
     CHECK(reply.body.starts_with(R"({"ids":[["1"],["1"],)"));
     CHECK(client.call("GET /_health").body == R"({"status":"yellow"})");

@@ -187,7 +187,7 @@ TEST_CASE("Expensive searches wait and are refused apart from the others", "[fau
   // Each would take hours. One runs and two wait.
   const std::string body = repeated("{}\n" + any_of(R"({"fuzzy":{"text":"w1#"}})", 1000) + "\n", 1000);
   const auto metric = [&](const std::string& line) {
-    return process.call("GET /_metrics").body.find(line) != std::string::npos;
+    return process.call("GET /_metrics").body.contains(line);
   };
   for (const char* sign : {"batches_total 1\n", "waiting_searches 1\n", "waiting_searches 2\n"}) {
     expensive.push_back(std::async(std::launch::async, [port = process.port(), body] {

@@ -21,7 +21,7 @@ warpdex::testing::FuzzTarget& chosen_target() {
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   const std::filesystem::path corpus = *count > 1 ? (*arguments)[1] : "";
   for (const auto& [name, make] : warpdex::testing::kFuzzTargets) {
-    if (std::ranges::find(corpus, name) == corpus.end()) continue;
+    if (!std::ranges::contains(corpus, name)) continue;
     chosen_target() = make();
     if (std::filesystem::is_regular_file(corpus)) return 0;
     std::filesystem::create_directories(corpus);

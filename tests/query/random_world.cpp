@@ -72,7 +72,7 @@ std::string RandomWorld::number() { return encode_integer(int64_t{below(2000)} -
 std::vector<std::string> RandomWorld::distinct_words(uint32_t count) {
   std::vector<std::string> words;
   while (words.size() < count) {
-    if (std::string next = word(); std::ranges::count(words, next) == 0) words.push_back(std::move(next));
+    if (std::string next = word(); !std::ranges::contains(words, next)) words.push_back(std::move(next));
   }
   return words;
 }

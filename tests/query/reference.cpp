@@ -15,9 +15,7 @@ namespace {
 using Terms = std::vector<std::string>;
 using Scores = std::vector<std::optional<float>>;  // For each document.
 
-bool has(const Terms& terms, const std::string& term) {
-  return std::ranges::find(terms, term) != terms.end();
-}
+bool has(const Terms& terms, const std::string& term) { return std::ranges::contains(terms, term); }
 
 bool is_in(const std::string& term, const std::string& lower, const std::optional<std::string>& upper) {
   return term >= lower && (!upper || term < *upper);

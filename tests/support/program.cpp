@@ -40,7 +40,7 @@ std::string contents_of(int file) {
 Program::Program(const std::vector<std::string>& arguments, std::string_view input)
     : out_(memory_file()), err_(memory_file()) {
   std::vector<std::string> words{std::filesystem::read_symlink("/proc/self/exe").replace_filename("warpdex")};
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  words.append_range(arguments);
   std::vector<char*> pointers(words.size() + 1);
   for (size_t index = 0; index < words.size(); ++index) pointers[index] = words[index].data();
 

@@ -16,7 +16,7 @@ namespace {
 std::vector<std::string> serve_arguments(const std::filesystem::path& path,
                                          const std::vector<std::string>& options) {
   std::vector<std::string> arguments{"serve", path, "--port", "0"};
-  arguments.insert(arguments.end(), options.begin(), options.end());
+  arguments.append_range(options);
   return arguments;
 }
 
@@ -78,7 +78,7 @@ bool HttpClient::read_more() {
 }
 
 Reply HttpClient::receive(bool has_body) {
-  while (received_.find("\r\n\r\n") == std::string::npos) {
+  while (!received_.contains("\r\n\r\n")) {
     if (!read_more()) return {};
   }
   const std::string head = received_.substr(0, received_.find("\r\n\r\n") + 4);

@@ -134,7 +134,7 @@ class VectorWorld {
     query.erase(std::ranges::unique(query).begin(), query.end());
     return {clause, [=](const Item& item) {
               const auto count = std::ranges::count_if(
-                  query, [&](const std::string& token) { return std::ranges::count(item.set, token) > 0; });
+                  query, [&](const std::string& token) { return std::ranges::contains(item.set, token); });
               return count >= minimum ? static_cast<double>(count) : -1;
             }};
   }

@@ -84,7 +84,7 @@ class BruteForceJoin {
       }
       std::ranges::stable_sort(own, std::greater(), &JoinedPair::score);
       own.resize(std::min(own.size(), options_.k.value_or(options_.minimum ? own.size() : 5)));
-      all.insert(all.end(), own.begin(), own.end());
+      all.append_range(own);
     }
     return all;
   }
@@ -129,9 +129,7 @@ class BruteForceJoin {
 Pairs joined(const std::vector<std::string>& strings, size_t left_rows, const JoinOptions& options) {
   const std::vector<std::string_view> views(strings.begin(), strings.end());
   Pairs pairs;
-  const auto keep = [&](std::span<const JoinedPair> some) {
-    pairs.insert(pairs.end(), some.begin(), some.end());
-  };
+  const auto keep = [&](std::span<const JoinedPair> some) { pairs.append_range(some); };
   left_rows == strings.size()
       ? self_join(views, options, keep)
       : join(std::span(views).first(left_rows), std::span(views).subspan(left_rows), options, keep);
