@@ -1,14 +1,12 @@
 cmake_minimum_required(VERSION 4.4)
 
-# A checkout builds for one GPU generation, with PTX for the later ones; a release covers sm_75 and newer.
-option(WARPDEX_RELEASE "Compile kernels for every supported GPU" OFF)
 option(WARPDEX_UNITY "Compile each folder as one unit" ON)
 set(WARPDEX_SANITIZE "" CACHE STRING "Sanitizers for host code, as -fsanitize takes them")
 option(WARPDEX_PYTHON "Build the Python module" OFF)
-if(WARPDEX_RELEASE)
+
+# Machine code for every supported GPU, as a driver that is older than nvcc cannot compile its PTX. ./run asks for less.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90-real 100-real 120)
-elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES 75)
 endif()
 
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Compiler flags of a release build")

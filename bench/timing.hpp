@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 #include <numeric>
 #include <optional>
+#include <print>
 #include <string>
 #include <vector>
 #include <warpdex/device.hpp>
@@ -17,9 +17,9 @@ inline constexpr size_t kDigestQueries = 100;
 
 inline void report(const std::string& measure, double value, const char* unit,
                    std::optional<double> digest = {}) {
-  std::printf("%s\t%.6g\t%s", measure.c_str(), value, unit);
-  if (digest) std::printf("\t%.9g", *digest);
-  std::printf("\n");
+  std::print("{}\t{:.6g}\t{}", measure, value, unit);
+  if (digest) std::print("\t{:.9g}", *digest);
+  std::println();
 }
 
 template <class Work>

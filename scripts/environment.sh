@@ -87,7 +87,7 @@ use_python() {
 }
 
 # Prints the CUDA architectures of this machine's GPUs. Without any that nvcc knows it prints the oldest,
-# whose PTX runs on them all.
+# whose PTX runs on them all with a driver that is as new as nvcc.
 gpu_architectures() {
   local present
   present=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d '. ' | sort -u |

@@ -56,7 +56,7 @@ void add_token(std::string_view text, size_t start, size_t end, bool lower_case,
 
 bool CharacterSet::contains(char32_t code_point) const {
   return (U_GET_GC_MASK(static_cast<UChar32>(code_point)) & categories) != 0 ||
-         (whitespace && is_whitespace(code_point)) || others.find(code_point) != std::u32string::npos;
+         (whitespace && is_whitespace(code_point)) || others.contains(code_point);
 }
 
 void WhitespaceTokenizer::operator()(std::string_view text, Tokens& tokens) const {

@@ -90,7 +90,7 @@ def with_pisa(folder: Path, texts: list[str], is_english: bool) -> list[Search]:
     def search(quantized: bool, algorithm: str, queries: list[str], k: int) -> Any:
         if quantized not in prepared:
             prepared[quantized] = index.bm25(k1=0.9, b=0.4, precompute_impact=quantized)
-        types = {"qidxs": np.int32, "docnos": object, "ranks": np.int32, "scores": np.float32}
+        types: dict[str, Any] = {"qidxs": np.int32, "docnos": object, "ranks": np.int32, "scores": np.float32}
         results = {f"result_{name}": np.empty(len(queries) * k, type) for name, type in types.items()}
         options = {"k": k, "threads": THREADS, "query_weighted": 0, "pretokenised": False}
         context = prepared[quantized]._ctxt

@@ -104,7 +104,7 @@ Device top_products(const MatrixView& left, const MatrixView& right, const Produ
   const size_t round = std::min(kProductsInRound / k, kMostRowsInRound);
   for (size_t first = 0; first < asked.rows.size(); first += round) {
     std::vector<uint32_t> rows(std::min(round, asked.rows.size() - first));
-    std::iota(rows.begin(), rows.end(), asked.first + first);
+    std::ranges::iota(rows, asked.first + first);
     std::vector<std::vector<RowProduct>> found(rows.size());
     const auto work = [&](Passes& passes, size_t begin, size_t end) {
       std::vector<std::vector<ScoredRow>> hits(end - begin);

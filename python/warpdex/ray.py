@@ -90,7 +90,7 @@ def _build_shard(path: Path, part: Any, threads: int, options: dict[str, Any]) -
 
     stop_if_told()
     # A task that is run again may find its own index there.
-    fixed = {"force": True, "device": "cpu", "threads": threads, "progress": stop_if_told}
+    fixed: dict[str, Any] = {"force": True, "device": "cpu", "threads": threads, "progress": stop_if_told}
     Index.build(path, part, **(options | fixed)).close()
 
 

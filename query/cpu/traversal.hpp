@@ -101,7 +101,7 @@ class Traversal {
     scratch_.sums.resize(kWindow, -0.0);
     std::vector<uint32_t>& order = scratch_.in_query_order;
     order.resize(steps_.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     std::ranges::sort(order, {}, [&](uint32_t step) { return steps_[step].clause; });
     for (uint32_t begin = 0; begin < plan_->documents; begin += kWindow) {
       const std::span sums(scratch_.sums.data(), std::min(kWindow, plan_->documents - begin));

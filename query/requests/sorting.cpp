@@ -71,7 +71,7 @@ void read_sorted(const SearchRequest& request, const Target& target, std::span<c
 
 void merge_sorted(const SearchRequest& request, SearchResult& result) {
   std::vector<uint32_t> order(result.hits.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
     for (size_t index = 0; index < request.sort.size(); ++index) {
       const SortValue& first = result.sort_values[a][index];

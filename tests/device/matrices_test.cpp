@@ -33,7 +33,7 @@ TEST_CASE("a column-major Ellpack starts each column at a multiple of a warp", "
 
 TEST_CASE("a 2-D view steps by its pitch", "[device]") {
   std::vector<int> values(12);
-  std::iota(values.begin(), values.end(), 0);
+  std::ranges::iota(values, 0);
   const HostView2d<int> pitched{values.data(), 3, 2, 4};
   CHECK(pitched(2, 1) == 9);
   CHECK(pitched.slice(1, 2)(0, 1) == 5);

@@ -107,7 +107,7 @@ void check_load(bool on_gpu) {
   std::vector<std::string> answers;
   for (HttpClient client(server.port()); answers.size() < kTopics;)
     answers.push_back(client.call(kSearchLine, topic_search(answers.size())).body);
-  REQUIRE(answers[7].find(R"("_id":"507")") != std::string::npos);
+  REQUIRE(answers[7].contains(R"("_id":"507")"));
 
   Tally tally;
   std::atomic<double> rate = 1e9;  // At first as fast as it will go, which shows what it can sustain.

@@ -39,7 +39,7 @@ class Writer {
         body += next_action();
       const Reply reply = client.call("POST /notes/_bulk", body);
       if (reply.status == 0) return true;
-      if (reply.body.find(R"("errors":false)") == std::string::npos) return false;
+      if (!reply.body.contains(R"("errors":false)")) return false;
       certain_ = in_flight_;
     }
   }

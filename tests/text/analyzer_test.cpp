@@ -124,8 +124,8 @@ TEST_CASE("Words break where Unicode's test file says", "[text]") {
       } else if (word != "×") {
         const auto code_point = static_cast<char32_t>(std::stoul(word, nullptr, 16));
         append_code_point(segment, code_point);
-        is_word |= in_words.find(code_point) != std::u32string::npos;
-        has_emoji |= emoji.find(code_point) != std::u32string::npos;
+        is_word |= in_words.contains(code_point);
+        has_emoji |= emoji.contains(code_point);
       }
     }
     if (text.empty() || has_emoji) continue;

@@ -110,7 +110,7 @@ class BruteForceJoin {
 
   static size_t distance(const std::u32string& a, const std::u32string& b) {
     std::vector<size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
+    std::ranges::iota(row, 0);
     for (const char32_t letter : a) {
       size_t diagonal = row[0]++;
       for (size_t at = 1; at < row.size(); ++at) {
