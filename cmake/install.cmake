@@ -41,7 +41,8 @@ function(warpdex_install_dependencies folder)
             file(INSTALL \${real} DESTINATION \${CMAKE_INSTALL_PREFIX}/${folder} TYPE PROGRAM RENAME \${name})
           endforeach()
           include(\"${PROJECT_SOURCE_DIR}/cmake/licenses.cmake\")
-          warpdex_install_licenses(\"\${libraries}\" \${CMAKE_INSTALL_PREFIX}/${folder}-licenses)"
+          warpdex_install_licenses(\"\${libraries}\" \"${CUDAToolkit_BIN_DIR}\"
+                                   \${CMAKE_INSTALL_PREFIX}/${folder}-licenses)"
     ${ARGN})
 endfunction()
 warpdex_install_dependencies(lib/warpdex)

@@ -1,7 +1,11 @@
 # While installing: copies the licences of the libraries that come along, and of those that are compiled in. A conda
-# environment records which package each file is from, and where that package's licences are.
-function(warpdex_install_licenses libraries destination)
-  set(compiled_in "cuda-cudart-static|cpp-httplib|nlohmann_json|cli11|xxhash")
+# environment records which package each file is from, and where that package's licences are. NVIDIA's wheels keep
+# theirs beside the toolkit.
+function(warpdex_install_licenses libraries cuda_bin destination)
+  file(GLOB cuda_licenses ${cuda_bin}/../../../nvidia_cuda_runtime-*.dist-info/licenses/*)
+  file(INSTALL ${cuda_licenses} DESTINATION ${destination}/cuda-runtime MESSAGE_NEVER)
+
+  set(compiled_in "cpp-httplib|nlohmann_json|cli11|xxhash")
   list(TRANSFORM libraries REPLACE "/lib/[^/]+$" "/conda-meta/*.json" OUTPUT_VARIABLE patterns)
   list(REMOVE_DUPLICATES patterns)
   list(TRANSFORM libraries REPLACE "^.*/(lib/[^/+]+).*$" "\\1" OUTPUT_VARIABLE files)
