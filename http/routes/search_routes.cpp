@@ -8,8 +8,11 @@
 #include "query/language/response.hpp"
 
 namespace warpdex::routes {
+namespace {
 
 using Json = nlohmann::json;
+
+}  // namespace
 
 ParsedSearch parse_for(const IndexView& view, const Json& body) {
   return parse_search(view.snapshot().mapping(), body, limits::kHitsOverHttp);
