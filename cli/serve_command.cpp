@@ -56,7 +56,7 @@ void allow_many_files() {
 void log_address(const ServerOptions& options, int port) {
   const std::string& host = options.transport.host;
   const std::string url = std::format("{}://{}:{}", options.transport.tls ? "https" : "http",
-                                      !host.contains(':') ? host : '[' + host + ']', port);
+                                      host.contains(':') ? '[' + host + ']' : host, port);
   if (!options.transport.tls && !is_loopback(host)) {
     log_info("keys and documents will cross the network unencrypted; --tls-cert and --tls-key prevent that");
   }

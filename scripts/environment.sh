@@ -42,6 +42,9 @@ find_installer() {
   installer=$fetched
 }
 
+# pip_install FOLDER ARGUMENT...
+pip_install() { "$1/bin/python" -m pip install --quiet --no-compile --root-user-action ignore "${@:2}" >&2; }
+
 # ensure_environment FILE FOLDER
 # Makes the environment anew if FILE has changed, the checkout has moved, or the last attempt did not finish.
 ensure_environment() {
@@ -59,8 +62,7 @@ ensure_environment() {
   "$installer" create --prefix "$prefix" --yes --quiet --override-channels --channel conda-forge \
     "${packages[@]}" >&2 || fail "${installer##*/} could not install $1"
   if ((${#wheels[@]} > 0)); then
-    "$prefix/bin/python" -m pip install --quiet --no-compile --root-user-action ignore "${wheels[@]}" >&2 ||
-      fail "pip could not install its part of $1"
+    pip_install "$prefix" "${wheels[@]}" || fail "pip could not install its part of $1"
   fi
   printf '%s\n' "$wanted" >"$prefix/made-from"
 }
@@ -82,7 +84,6 @@ use_toolchain() {
 # Installs Python and what its tests need, and adds the module to the targets of build/.
 use_python() {
   ensure_environment tests/python/environment.yml .env-python
-  .env-python/bin/python -m pip install --quiet --no-compile --root-user-action ignore -r tests/python/requirements.txt
   cmake --log-level=WARNING -B build -DWARPDEX_PYTHON=ON -DPython_EXECUTABLE="$PWD/.env-python/bin/python" >&2
 }
 
