@@ -73,11 +73,11 @@ struct EliasFano {
       if (lane >= distance) through_word += earlier;
     }
     const uint32_t from_byte = word >> (lane % 4 * 8);
-    uint32_t rank = through_word - count_ones(from_byte);
+    uint8_t* next = scratch.data() + (through_word - count_ones(from_byte));
     Lanes::sync_warp();
     WARPDEX_UNROLL
     for (uint32_t bit = 0; bit < 8; ++bit) {
-      if ((from_byte >> bit & 1) != 0) scratch[rank++] = static_cast<uint8_t>(lane * 8 + bit);
+      if ((from_byte >> bit & 1) != 0) *next++ = static_cast<uint8_t>(lane * 8 + bit);
     }
     Lanes::sync_warp();
     WARPDEX_UNROLL

@@ -21,11 +21,14 @@ struct WeightCode {
   static constexpr double kLeast = 0x1p-126;
   static constexpr double kMost = 1e38;
 
+  // For a code of at most kFirstIntegerCode.
+  WARPDEX_PORTABLE static float small_weight(uint32_t code) { return float_from_bits(code << kDroppedBits); }
+
   WARPDEX_PORTABLE static float weight(uint32_t code) {
     // Without branches, so that the lanes of a warp stay together.
     const uint32_t integer =
         float_bits(static_cast<float>(static_cast<int>(code - kFirstIntegerCode + kFirstInteger)));
-    const uint32_t other = (code > kLastIntegerCode ? code - kAddedCodes : code) << kDroppedBits;
+    const uint32_t other = float_bits(small_weight(code > kLastIntegerCode ? code - kAddedCodes : code));
     const uint32_t is_integer = code - kFirstIntegerCode <= kLastInteger - kFirstInteger ? ~0U : 0;
     return float_from_bits((integer & is_integer) | (other & ~is_integer));
   }

@@ -134,20 +134,28 @@ class BlockTop {
     }
   }
 
-  // Takes in the other parts' keys, best ranks first, which raises the threshold soonest.
+  // Takes in the other parts' keys. A thread leaves a part at its first key that is too low.
   WARPDEX_COOPERATIVE void merge(const uint64_t* partials, uint32_t own_part) {
     const uint32_t k = plan_->goal.size;
     const uint32_t parts = output_.parts;
-    for (uint32_t first = 0; first < parts * k; first += kThreads) {
-      const uint32_t index = first + Lanes::thread();
+    const uint32_t stride = greater(kThreads / parts, 1U);  // The threads that share a part.
+    const uint32_t first_rank = Lanes::thread() % stride;
+    uint32_t part = first_rank < k ? Lanes::thread() / stride : parts;
+    for (uint32_t rank = first_rank; Lanes::sync_any(part < parts);) {
       bool crowded = false;
-      if (index < parts * k && index % parts != own_part) {
+      if (part < parts) {
         std::array<uint64_t, Order::kKeyWords> words{};
-        const uint64_t* from = partials + (size_t{index % parts} * k + index / parts) * Order::kKeyWords;
+        const uint64_t* from = partials + (size_t{part} * k + rank) * Order::kKeyWords;
         for (uint32_t word = 0; word < Order::kKeyWords; ++word) words[word] = Lanes::load_fresh(from + word);
         const auto key = __builtin_bit_cast(Key, words);
         // The threshold may be one of those very keys.
-        if (key > Key{} && !(key < shared_.threshold)) crowded = push(key);
+        const bool is_taken = part != own_part && key > Key{} && !(key < shared_.threshold);
+        crowded = is_taken && push(key);
+        rank += stride;
+        if (!is_taken || rank >= k) {
+          part += kThreads;
+          rank = first_rank;
+        }
       }
       if (Lanes::sync_any(crowded)) select();
     }

@@ -6,6 +6,23 @@
 
 namespace warpdex {
 
+// An ExactReader for a team of neighbouring lanes, each of which looks up some of a flat plan's terms. A
+// look-up is a chain of reads from memory, and this runs them side by side. The whole warp must score
+// together.
+template <class Lanes>
+struct TeamReader : ExactReader {
+  uint32_t size;               // Of the team: a power of two, up to a warp.
+  mutable uint32_t asked = 0;  // Terms are asked for once each, in order.
+  mutable uint32_t own = 0;
+
+  [[nodiscard]] WARPDEX_COOPERATIVE uint32_t frequency(const Clause& clause) const {
+    const uint32_t member = Lanes::lane() & (size - 1);
+    const uint32_t turn = asked++ & (size - 1);
+    if (turn == 0 && asked + member < plan->clauses) own = ExactReader::frequency((&clause)[member]);
+    return Lanes::shuffle(own, Lanes::lane() - member + turn);
+  }
+};
+
 // Threads push on their own. The other calls are for all threads together, after a barrier, and end with one.
 template <class Lanes, uint32_t kThreads, bool kFlat, class Collector>
 class Funnel {
@@ -79,12 +96,7 @@ class Funnel {
       const uint32_t taken = lesser(left, kThreads);
       left -= taken;
       more = to_the_end && left > 0;
-      bool crowded = false;
-      if (Lanes::thread() < taken) {
-        const uint32_t document = shared_.promising[left + Lanes::thread()];
-        const float exact = confirm<kFlat>(plan_, document, rank, collector_);
-        crowded = exact >= 0 && collector_.collect(document, exact);
-      }
+      const bool crowded = taken > 0 && score_some(shared_.promising.data() + left, taken, rank);
       if (Lanes::sync_any(crowded) || (to_the_end && !more)) collector_.tighten();
     }
     if (Lanes::thread() == 0) shared_.promising_count = left;
@@ -92,6 +104,26 @@ class Funnel {
   }
 
  private:
+  // Returns whether the collector is crowded.
+  WARPDEX_COOPERATIVE bool score_some(const uint32_t* documents, uint32_t count, uint32_t rank) {
+    if constexpr (kFlat) {
+      const uint32_t shift =
+          lesser(lesser(bit_width(kThreads - 1) - bit_width(count - 1), bit_width(plan_->clauses - 2)),
+                 bit_width(kWarpLanes - 1));
+      if (Lanes::warp() * kWarpLanes >> shift >= count) return false;
+      const uint32_t team = Lanes::thread() >> shift;
+      const uint32_t document = documents[lesser(team, count - 1)];
+      const float exact = warpdex::score<true>(TeamReader<Lanes>{{{plan_, document, rank}}, 1U << shift});
+      return team < count && team << shift == Lanes::thread() &&
+             is_hit(plan_, document, rank, exact, collector_) && collector_.collect(document, exact);
+    } else {
+      if (Lanes::thread() >= count) return false;
+      const uint32_t document = documents[Lanes::thread()];
+      const float exact = confirm<false>(plan_, document, rank, collector_);
+      return exact >= 0 && collector_.collect(document, exact);
+    }
+  }
+
   Shared& shared_;
   const PlanView& plan_;
   Collector& collector_;

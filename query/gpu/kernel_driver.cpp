@@ -13,6 +13,9 @@ namespace {
 constexpr size_t kFullTransferBytes = size_t{8} << 20;
 constexpr size_t kFullSetBytes = size_t{128} << 20;
 
+// Kernels write so few keys straight into pinned memory, as starting a copy would take longer.
+constexpr size_t kMostDirectHits = 4096;
+
 class KernelDriver final : public Driver {
  public:
   KernelDriver(Place place, std::optional<Strategy> preferred)
@@ -79,7 +82,7 @@ class KernelDriver final : public Driver {
       if (!work.spills()) launch.arguments.spilled_keys = nullptr;
       kernels().search(launch, gpu_, stream_);
     }
-    copy_2d(host_hits_, arguments.hits, stream_);
+    if (!writes_to_host()) copy_2d(host_hits_, arguments.hits, stream_);
     stream_.copy(host_counters_, arguments.counters, counters_ * sizeof(uint64_t));
     stream_.synchronize();
   }
@@ -110,6 +113,8 @@ class KernelDriver final : public Driver {
 
  private:
   static uint32_t words_of(const Goal& goal) { return goal.size * key_words(goal.kind); }
+
+  [[nodiscard]] bool writes_to_host() const { return size_t{hit_rows_} * hit_columns_ <= kMostDirectHits; }
 
   // Lays out both blocks of memory alike: what goes in, what comes back, and the device's own.
   SearchArguments upload() {
@@ -165,19 +170,20 @@ class KernelDriver final : public Driver {
              .tiles = tiles,
              .pool = device + pool,
              .sets = at<uint32_t>(device, sets)};
-    SearchArguments arguments{.chain = {at<uint32_t>(device, claimed), 0},
-                              .tasks = at<Task>(device, tasks),
-                              .plans = at<BatchPlan>(device, plans),
-                              .outputs = at<Output>(device, outputs),
-                              .clauses = {},
-                              .steps = {},
-                              .pool = fill_.pool,
-                              .sets = fill_.sets,
-                              .partials = at<uint64_t>(device, partials),
-                              .spilled_keys = at<uint64_t>(device, spilled),
-                              .key_capacity = 0,
-                              .hits = {at<uint64_t>(device, hits), hit_rows_, hit_columns_},
-                              .counters = at<uint64_t>(device, counters)};
+    SearchArguments arguments{
+        .chain = {at<uint32_t>(device, claimed), 0},
+        .tasks = at<Task>(device, tasks),
+        .plans = at<BatchPlan>(device, plans),
+        .outputs = at<Output>(device, outputs),
+        .clauses = {},
+        .steps = {},
+        .pool = fill_.pool,
+        .sets = fill_.sets,
+        .partials = at<uint64_t>(device, partials),
+        .spilled_keys = at<uint64_t>(device, spilled),
+        .key_capacity = 0,
+        .hits = {at<uint64_t>(writes_to_host() ? host : device, hits), hit_rows_, hit_columns_},
+        .counters = at<uint64_t>(device, counters)};
     for (uint32_t each = 0; each < kWidthClasses; ++each) {
       arguments.clauses[each] = clauses_[each].view().moved_to(at<Clause>(device, matrices[each].first));
       arguments.steps[each] = at<Step>(device, matrices[each].second);

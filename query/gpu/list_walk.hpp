@@ -35,6 +35,7 @@ struct BlockHandle {
   WARPDEX_PORTABLE static BlockHandle of(const PostingBlock& block, uint32_t owner) {
     const uint32_t* end =
         block.frequencies.words + FrequencyCodec::word_count(block.count(), block.frequencies.bits);
+    WARPDEX_NO_UNROLL
     for (const uint32_t* line = block.documents.words; line < end; line += 32) prefetch(line);
     prefetch(end);
     return {reinterpret_cast<uint64_t>(block.documents.words), block.base,
@@ -49,37 +50,68 @@ struct BlockHandle {
   }
 
   [[nodiscard]] WARPDEX_PORTABLE uint32_t owner() const { return shape >> 24; }
-  [[nodiscard]] WARPDEX_PORTABLE EncodedBlock documents() const {
+  [[nodiscard]] WARPDEX_PORTABLE uint32_t count() const { return shape & 0xFF; }
+
+  // `length` is count(), which a caller may know as a constant.
+  [[nodiscard]] WARPDEX_PORTABLE EncodedBlock documents(uint32_t length) const {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return {reinterpret_cast<const uint32_t*>(address), shape & 0xFF, shape >> 8 & 0xFF};
+    return {reinterpret_cast<const uint32_t*>(address), length, shape >> 8 & 0xFF};
   }
-  [[nodiscard]] WARPDEX_PORTABLE EncodedBlock frequencies() const {
-    const EncodedBlock first = documents();
+  [[nodiscard]] WARPDEX_PORTABLE EncodedBlock frequencies(uint32_t length) const {
+    const EncodedBlock first = documents(length);
     return {first.words + DocumentCodec::word_count(first.count, first.bits), first.count,
             shape >> 16 & 0xFF};
   }
 };
 
+// What one thread has of a list. An index counts documents from the start of a range, and one that lies
+// outside the range is to be passed over.
+struct LanePostings {
+  LaneValues indices;
+  LaneValues frequencies;
+
+  WARPDEX_PORTABLE static LanePostings of(uint32_t index, uint32_t frequency) {
+    return {{index, kNotFound, kNotFound, kNotFound}, {frequency}};
+  }
+};
+
 // A list that is all tail has little in any range, so one thread reads it.
-template <bool kFrequencies, class VisitorOf>
-WARPDEX_COOPERATIVE void walk_tail(const PostingList& list, uint32_t begin, uint32_t end, VisitorOf visitor) {
+template <bool kFrequencies, class Visit>
+WARPDEX_COOPERATIVE void walk_tail(const PostingList& list, uint32_t begin, uint32_t end, Visit visit) {
   if (list.last_document(0) < begin) return;
   const PostingBlock block = list.block(0);
   for (uint32_t at = DocumentCodec::Tail::lower_bound(block.documents, begin); at < block.count(); ++at) {
     const uint32_t document = DocumentCodec::Tail::at(block.documents, at);
     if (document >= end) break;
-    visitor()(document, kFrequencies ? block.frequency(at) : 1);
+    visit(LanePostings::of(document - begin, kFrequencies ? block.frequency(at) : 1));
   }
 }
 
-// Calls visitor_of(list)(document, frequency), on some thread, for each posting in [begin, end) of the lists
-// list_of(0) to list_of(count - 1). Without kFrequencies they are not decoded. All threads call it together.
+// `count` is the block's.
+template <class Lanes, bool kFrequencies>
+WARPDEX_COOPERATIVE LanePostings decode_block(const BlockHandle& block, uint32_t count, uint32_t begin,
+                                              WarpScratch& scratch) {
+  const LaneValues extra =
+      kFrequencies ? FrequencyCodec::decode_parallel<Lanes>(block.frequencies(count), scratch) : LaneValues{};
+  const LaneValues documents = DocumentCodec::decode_parallel<Lanes>(block.documents(count), scratch);
+  LanePostings postings{};
+  WARPDEX_UNROLL
+  for (uint32_t round = 0; round < kValuesPerLane; ++round) {
+    const bool is_there = count == kBlockLength || round * kWarpLanes + Lanes::lane() < count;
+    postings.indices[round] = is_there ? documents[round] + (block.base - begin) : kNotFound;
+    postings.frequencies[round] = extra[round] + 1;
+  }
+  return postings;
+}
+
+// Calls visit(list, postings) until some thread has had each posting in [begin, end) of the lists list_of(0)
+// to list_of(count - 1). Without kFrequencies they are not decoded. All threads call it together.
 //
 // Reaching a block is a chain of reads from memory. Each thread follows one list's chain and then one
 // block's, so that the warps, which decode those blocks one by one, need not wait.
-template <class Lanes, uint32_t kThreads, bool kFrequencies, class ListOf, class VisitorOf>
+template <class Lanes, uint32_t kThreads, bool kFrequencies, class ListOf, class Visit>
 WARPDEX_COOPERATIVE void walk_lists(uint32_t count, uint32_t begin, uint32_t end, Tile& tile,
-                                    WarpScratch& scratch, ListOf list_of, VisitorOf visitor_of) {
+                                    WarpScratch& scratch, ListOf list_of, Visit visit) {
   constexpr uint32_t kWarps = kThreads / kWarpLanes;
   static_assert(kThreads <= kMostThreads && kMostThreads <= 256);
   for (uint32_t first_list = 0; first_list < count; first_list += kThreads) {
@@ -87,7 +119,8 @@ WARPDEX_COOPERATIVE void walk_lists(uint32_t count, uint32_t begin, uint32_t end
     if (const uint32_t own = first_list + Lanes::thread(); own < count) {
       const TermList list = list_of(own);
       if (list.is_all_tail()) {
-        walk_tail<kFrequencies>(list, begin, end, [&] { return visitor_of(own); });
+        walk_tail<kFrequencies>(list, begin, end,
+                                [&](const LanePostings& postings) { visit(own, postings); });
       } else {
         blocks = tile.end_blocks[Lanes::thread()] = list.blocks_before(end);
         blocks -= list.seek_quickly(begin);
@@ -107,33 +140,29 @@ WARPDEX_COOPERATIVE void walk_lists(uint32_t count, uint32_t begin, uint32_t end
       }
       for (uint32_t lane = 0; lane < kWarpLanes && first + lane * kWarps < total; ++lane) {
         const BlockHandle block = own.from_lane<Lanes>(lane);
-        const auto visit = visitor_of(first_list + block.owner());
-        const LaneValues extra = kFrequencies
-                                     ? FrequencyCodec::decode_parallel<Lanes>(block.frequencies(), scratch)
-                                     : LaneValues{};
-        const LaneValues documents = DocumentCodec::decode_parallel<Lanes>(block.documents(), scratch);
-        WARPDEX_UNROLL
-        for (uint32_t round = 0; round < kValuesPerLane; ++round) {
-          const uint32_t document = block.base + documents[round];
-          if (round * kWarpLanes + Lanes::lane() < block.documents().count &&
-              document - begin < end - begin) {
-            visit(document, extra[round] + 1);
-          }
-        }
+        // Whole blocks have a copy of their own, which need not test the count.
+        visit(first_list + block.owner(),
+              block.count() == kBlockLength
+                  ? decode_block<Lanes, kFrequencies>(block, kBlockLength, begin, scratch)
+                  : decode_block<Lanes, kFrequencies>(block, block.count(), begin, scratch));
       }
     }
     Lanes::sync();
   }
 }
 
-// No thread may still be using the tile. It ends with a barrier.
+// A thread's words of a tile come in fours, which one instruction reads or writes.
+template <uint32_t kThreads>
+WARPDEX_PORTABLE uint32_t own_word(uint32_t thread, uint32_t own) {
+  return own / 4 * 4 * kThreads + 4 * thread + own % 4;
+}
+
+// No thread may still be using another's words. It ends with a barrier.
 template <class Lanes, uint32_t kThreads>
 WARPDEX_COOPERATIVE void clear_tile(Tile& tile) {
   WARPDEX_UNROLL
-  for (uint32_t first = 0; first < kTileWords; first += 4 * kThreads) {
-    WARPDEX_UNROLL
-    for (uint32_t word = 0; word < 4; ++word) tile[first + 4 * Lanes::thread() + word] = 0;
-  }
+  for (uint32_t own = 0; own < kTileWords / kThreads; ++own)
+    tile[own_word<kThreads>(Lanes::thread(), own)] = 0;
   Lanes::sync();
 }
 
@@ -141,16 +170,19 @@ WARPDEX_COOPERATIVE void clear_tile(Tile& tile) {
 template <class Lanes, uint32_t kThreads>
 WARPDEX_COOPERATIVE void set_union_bits(const std::byte* pool, const ListUnion& sources, uint32_t begin,
                                         uint32_t end, Tile& tile, WarpScratch& scratch) {
-  const auto set = [&](uint32_t document, uint32_t /*frequency*/) {
-    Lanes::atomic_or(&tile[(document - begin) / 32], 1U << document % 32);
+  const auto set = [&](uint32_t index) {
+    if (index < end - begin) Lanes::atomic_or(&tile[index / 32], 1U << index % 32);
+  };
+  const auto set_each = [&](uint32_t /*list*/, const LanePostings& postings) {
+    WARPDEX_UNROLL
+    for (uint32_t round = 0; round < kValuesPerLane; ++round) set(postings.indices[round]);
   };
   sources.for_each_group(pool, [&](uint32_t count, auto list_of) {
-    walk_lists<Lanes, kThreads, false>(count, begin, end, tile, scratch, list_of,
-                                       [&](uint32_t /*index*/) { return set; });
+    walk_lists<Lanes, kThreads, false>(count, begin, end, tile, scratch, list_of, set_each);
   });
   const auto* documents = reinterpret_cast<const uint32_t*>(pool + sources.documents);
   for (uint32_t index = Lanes::thread(); index < sources.document_count; index += kThreads) {
-    if (documents[index] - begin < end - begin) set(documents[index], 1);
+    set(documents[index] - begin);
   }
 }
 

@@ -7,6 +7,7 @@ namespace {
 // Chosen with bench/search.
 constexpr double kTasksPerMultiprocessor = 8;
 constexpr uint64_t kLeastTaskCost = 4096;
+constexpr uint32_t kLeastTaskDocuments = 1024;
 
 // One block merges a plan's parts.
 constexpr uint32_t kMostMergedKeys = 32'768;
@@ -54,7 +55,8 @@ void Schedule::cut(std::span<const BatchPlan> plans, std::span<Output> outputs, 
       work.key_words = key_words(plan.goal.kind);
     }
     const auto parts = static_cast<uint32_t>(std::clamp<uint64_t>(cost / task_cost, 1, most_parts));
-    const uint32_t size = divide_up(plan.documents - plan.first_document, parts * kTileWords) * kTileWords;
+    const uint32_t size =
+        divide_up(plan.documents - plan.first_document, parts * kLeastTaskDocuments) * kLeastTaskDocuments;
     for (uint32_t begin = plan.first_document; begin < plan.documents; begin += size) {
       work.tasks.push_back(
           {index, begin, std::min(begin + size, plan.documents), outputs[plans[index].output].parts++});

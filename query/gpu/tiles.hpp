@@ -1,69 +1,45 @@
-// The tiles strategy: every posting's bound is added into a shared-memory counter for its document. As in
-// GENIE's count priority queue (Zhou et al. 2018), a counter that reaches the threshold announces itself.
+// The tiles strategy: every posting's bound is added into a shared-memory counter for its document, and the
+// counters that reach the threshold are the candidates.
 #pragma once
 
+#include <cmath>
+
 #include "index/writing/postings_writer.hpp"
-#include "query/gpu/list_walk.hpp"
+#include "query/gpu/tile_counters.hpp"
 #include "query/scoring/candidate.hpp"
 
 namespace warpdex {
-
-// Counters are integers, because shared memory has no fast atomic for floats. Each addend is rounded up.
-class CounterScale {
- public:
-  WARPDEX_PORTABLE explicit CounterScale(const PlanView& plan)
-      : base_(plan->base),
-        scale_(kTop / greater(plan.steps[0].bounds[kTopClass] + plan.steps[0].later + base_, 1e-20F)) {}
-
-  [[nodiscard]] WARPDEX_PORTABLE uint32_t addend(float bound) const {
-    return static_cast<uint32_t>(bound * scale_) + 1;
-  }
-
-  // The least counter of a document that scores `cut`; never 0.
-  [[nodiscard]] WARPDEX_PORTABLE uint32_t counter_for(float cut) const {
-    return static_cast<uint32_t>(lesser(greater((cut - base_) * scale_, 1.0F), 2 * kTop));
-  }
-
-  // A sum of bounds that is no less than the one that made this counter.
-  [[nodiscard]] WARPDEX_PORTABLE float sum_of(uint32_t counter) const {
-    return static_cast<float>(counter) / scale_;
-  }
-
- private:
-  static constexpr float kTop = 0x1p30F;
-  float base_;
-  float scale_;
-};
 
 template <class Lanes, uint32_t kThreads, class Funnel>
 class TileAdder {
  public:
   // The tile is clear before and after.
   WARPDEX_COOPERATIVE TileAdder(Funnel& funnel, Tile& tile)
-      : funnel_(funnel), plan_(funnel.plan()), tile_(tile), scale_(plan_), added_(plan_->steps) {}
+      : funnel_(funnel), plan_(funnel.plan()), tile_(tile), counters_(plan_, tile), added_(plan_->steps) {}
 
   WARPDEX_COOPERATIVE void run(const Task& task, WarpScratch& scratch) {
     uint32_t tiles = 0;
-    for (uint32_t begin = task.begin;; begin += kTileWords) {
+    for (uint32_t begin = task.begin;; begin += counters_.size()) {
       const bool is_done = begin >= task.end || !funnel_.collector().may_admit_from(begin, plan_->ceiling);
       const uint32_t added = steps_to_add();
       // The threshold rises only when the funnel is emptied, which is worth most early on.
-      const bool scores_all =
-          is_done || (tiles > 0 && (tiles & (tiles - 1)) == 0 && bit_width(tiles) % 2 == 1);
+      const bool scores_all = is_done || (tiles > 0 && (tiles & (tiles - 1)) == 0);
       ++tiles;
       if (scores_all || added != added_) drain(true, scores_all);
       if (is_done) return;
-      if (added != added_) unit_ = scale_.counter_for(funnel_.collector().cut()) / kTopShare + 1;
+      if (added != added_) unit_ = counters_.counter_for(funnel_.collector().cut()) / kTopShare + 1;
       added_ = added;
-      add(begin, lesser(begin + kTileWords, task.end), scratch);
+      add(begin, lesser(begin + counters_.size(), task.end), scratch);
     }
   }
 
  private:
+  using Shares = std::array<float, kValuesPerLane>;
+
   // What is proposed is a document under its counter, in units and rounded up. At the top it says nothing.
   static constexpr uint32_t kDocumentBits = 24;
   static constexpr uint32_t kTopShare = 255;
-  static_assert(kSegmentDocumentLimit <= 1U << kDocumentBits && kTileWords / kThreads <= 32);
+  static_assert(kSegmentDocumentLimit <= 1U << kDocumentBits);
 
   [[nodiscard]] WARPDEX_COOPERATIVE uint32_t steps_to_add() const {
     const float skipped = plan_->skipped_share * (funnel_.collector().cut() - plan_->base);
@@ -73,73 +49,83 @@ class TileAdder {
   }
 
   [[nodiscard]] WARPDEX_COOPERATIVE uint32_t least_counter() const {
-    return scale_.counter_for(funnel_.collector().cut() - plan_.steps[added_ - 1].later);
+    return counters_.counter_for(funnel_.collector().cut() - plan_.steps[added_ - 1].later);
   }
 
-  [[nodiscard]] WARPDEX_COOPERATIVE uint32_t counter(uint32_t own) const {
-    return tile_[own * kThreads + Lanes::thread()];
+  // What each posting scores for a weight of 1. The choice of a formula stays outside the loops, so that
+  // their reads from memory overlap.
+  [[nodiscard]] WARPDEX_COOPERATIVE Shares shares_of(const TermLeaf& term, const LanePostings& postings,
+                                                     uint32_t begin, uint32_t size) const {
+    const auto each = [](auto value_of) {
+      return Shares{value_of(0), value_of(1), value_of(2), value_of(3)};
+    };
+    const LaneValues& frequencies = postings.frequencies;
+    if (term.scoring == Scoring::kCount) return {1, 1, 1, 1};
+    if (term.scoring == Scoring::kWeight) {
+      return term.limits.back() <= WeightCode::kFirstIntegerCode
+                 ? each([&](uint32_t round) { return WeightCode::small_weight(frequencies[round]); })
+                 : each([&](uint32_t round) { return WeightCode::weight(frequencies[round]); });
+    }
+    const Shares factors = each([&](uint32_t round) {
+      return DocumentReader{plan_, begin + lesser(postings.indices[round], size - 1), 0}.factor(term);
+    });
+    return each(
+        [&](uint32_t round) { return bm25(1, static_cast<float>(frequencies[round]), factors[round]); });
+  }
+
+  WARPDEX_COOPERATIVE void add_postings(const Step& step, const LanePostings& postings, uint32_t begin,
+                                        uint32_t size) const {
+    const Clause& clause = plan_.clauses[step.clause];
+    const float weight = clause.weight * counters_.scale();
+    const float flat = std::fma(step.flat, counters_.scale(), 1.0F);
+    const Shares shares = shares_of(clause.term, postings, begin, size);
+    WARPDEX_UNROLL
+    for (uint32_t round = 0; round < kValuesPerLane; ++round) {
+      if (postings.indices[round] < size)
+        counters_.add(postings.indices[round], static_cast<uint32_t>(std::fma(weight, shares[round], flat)));
+    }
   }
 
   WARPDEX_COOPERATIVE void add(uint32_t begin, uint32_t end, WarpScratch& scratch) {
-    const uint32_t least = least_counter();
-    bool announced = false;
-    const auto adder_of = [&](uint32_t step) {
-      const Clause& clause = plan_.clauses[plan_.steps[step].clause];
-      return [&, flat = plan_.steps[step].flat, weight = clause.weight, scoring = clause.term.scoring,
-              norms = clause.term.norms, factors = plan_.template pooled<float>(clause.term.factors)](
-                 uint32_t document, uint32_t frequency) {
-        const float product = scoring != Scoring::kBm25
-                                  ? vector_product(scoring, frequency)
-                                  : static_cast<float>(frequency) *
-                                        load(factors + (norms == nullptr ? 1 : load(norms + document)));
-        const uint32_t addend = scale_.addend(flat + score_of_product(scoring, weight, product));
-        announced |= Lanes::atomic_add(&tile_[document - begin], addend) + addend >= least;
-      };
-    };
     walk_lists<Lanes, kThreads, true>(
         added_, begin, end, tile_, scratch,
-        [&](uint32_t step) -> const TermList& { return plan_.steps[step].list; }, adder_of);
-    if (Lanes::sync_any(announced)) {
-      uint32_t waiting = 0;
-      WARPDEX_UNROLL
-      for (uint32_t own = 0; own < kTileWords / kThreads; ++own)
-        waiting |= counter(own) >= least ? 1U << own : 0;
-      added_ == plan_->steps ? promise_best_first(begin, waiting) : propose(begin, waiting);
-    }
+        [&](uint32_t step) -> const TermList& { return plan_.steps[step].list; },
+        [&](uint32_t step, const LanePostings& postings) {
+          add_postings(plan_.steps[step], postings, begin, end - begin);
+        });
+    const uint64_t waiting = counters_.own_from(least_counter());
+    added_ == plan_->steps ? promise_best_first(begin, waiting) : propose(begin, waiting);
     clear_tile<Lanes, kThreads>(tile_);
   }
 
   // Each thread hands over the best of its own counters in turn, so that the threshold has risen before the
   // lesser ones are looked at.
-  WARPDEX_COOPERATIVE void promise_best_first(uint32_t begin, uint32_t waiting) {
-    uint32_t least = least_counter();
-    for (bool more = true; more;) {
-      uint32_t best = 0;
+  WARPDEX_COOPERATIVE void promise_best_first(uint32_t begin, uint64_t waiting) {
+    for (uint32_t least = least_counter(); Lanes::sync_any(waiting != 0);) {
+      uint64_t best = 0;
       uint32_t highest = least - 1;
-      for (uint32_t left = waiting; left != 0; left &= left - 1) {
-        if (counter(lowest_one(left)) > highest) {
-          best = lowest_one(left);
-          highest = counter(best);
+      for (uint64_t left = waiting; left != 0; left &= left - 1) {
+        if (const uint32_t counter = counters_[counters_.first_of(left)]; counter > highest) {
+          best = left & -left;
+          highest = counter;
         }
       }
-      const bool found = highest >= least;
-      waiting = found ? waiting & ~(1U << best) : 0;
-      const uint32_t document = begin + best * kThreads + Lanes::thread();
-      if (Lanes::sync_any(found && is_live(plan_, document) && funnel_.promise(document))) {
+      waiting = best != 0 ? waiting ^ best : 0;
+      const uint32_t document = best != 0 ? begin + counters_.first_of(best) : kNotFound;
+      if (Lanes::sync_any(document != kNotFound && is_live(plan_, document) && funnel_.promise(document))) {
         funnel_.score(0, false);
         least = least_counter();
       }
-      more = Lanes::sync_any(waiting != 0);
     }
   }
 
-  WARPDEX_COOPERATIVE void propose(uint32_t begin, uint32_t waiting) {
+  WARPDEX_COOPERATIVE void propose(uint32_t begin, uint64_t waiting) {
     for (bool more = true; more;) {
       bool full = false;
       for (; waiting != 0 && !full; waiting &= waiting - 1) {
-        const uint32_t own = lowest_one(waiting);
-        const uint32_t share = lesser(counter(own) / unit_ + 1, kTopShare);
-        full = funnel_.propose({share << kDocumentBits | (begin + own * kThreads + Lanes::thread())}, 1);
+        const uint32_t index = counters_.first_of(waiting);
+        const uint32_t share = lesser(counters_[index] / unit_ + 1, kTopShare);
+        full = funnel_.propose({share << kDocumentBits | (begin + index)}, 1);
       }
       more = Lanes::sync_any(full);
       if (more) drain(false, false);
@@ -152,7 +138,7 @@ class TileAdder {
       if (!is_live(plan_, document)) return kNotFound;
       if (proposed >> kDocumentBits == kTopShare) return document;
       const float need = funnel_.collector().cut() - plan_->base;
-      float bound = scale_.sum_of((proposed >> kDocumentBits) * unit_);
+      float bound = counters_.sum_of((proposed >> kDocumentBits) * unit_);
       for (const Step* step = plan_.steps + added_; step < plan_.steps + plan_->steps; ++step) {
         bound += step->bounds[step->list.class_bound(document)];
         if (bound < need - step->later) return kNotFound;
@@ -164,7 +150,7 @@ class TileAdder {
   Funnel& funnel_;
   const PlanView& plan_;
   Tile& tile_;
-  CounterScale scale_;
+  TileCounters<Lanes, kThreads> counters_;
   uint32_t added_;  // The steps before this one are added up.
   uint32_t unit_ = 1;
 };
