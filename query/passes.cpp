@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace warpdex {
+namespace {
+
+constexpr size_t kMostPostponedNodes = 64;
+
+}  // namespace
 
 void Passes::start(const Snapshot& snapshot, std::span<const Target> targets, Driver* device,
                    double batch_share) {
@@ -16,13 +21,42 @@ void Passes::start(const Snapshot& snapshot, std::span<const Target> targets, Dr
 }
 
 void Passes::clear() {
+  postponed_count_ = 0;
   host_.clear();
   if (device_ != nullptr) device_->clear();
 }
 
-void Passes::add_best(const Route& route, Goal goal, float& seed, BestTickets& tickets) {
+Passes::BestTickets Passes::add_best(const Goal& goal) {
+  const auto is_on_host = [&](const Route& route) { return route.driver == &host_; };
+  if (device_ == nullptr || std::ranges::none_of(routes_, is_on_host) ||
+      query_.nodes().size() > kMostPostponedNodes || !query_.is_sum_of_text()) {
+    return add_best_with([&](Driver& /*driver*/) { return goal; });
+  }
+  BestTickets tickets;
+  float seed = 0;
+  for (const Route& route : routes_) {
+    if (!is_on_host(route)) add_best(route, query_, goal, seed, tickets);
+  }
+  tickets.postponed = postponed_count_++;
+  postponed_.resize(std::max(postponed_.size(), postponed_count_));
+  postponed_[*tickets.postponed].query.assign(query_);
+  postponed_[*tickets.postponed].goal = goal;
+  return tickets;
+}
+
+void Passes::run_postponed(const Postponed& search, BestTickets& tickets) {
+  float seed = tickets.device ? ByScore::score_of(device_->result(*tickets.device).back()) : 0;
+  for (const Route& route : routes_) {
+    if (route.driver == &host_ && search.query.ceiling_in(route.target.index) >= seed)
+      add_best(route, search.query, search.goal, seed, tickets);
+  }
+  host_.run(batch_share_);
+}
+
+void Passes::add_best(const Route& route, const WeightedQuery& query, Goal goal, float& seed,
+                      BestTickets& tickets) {
   goal.minimum_score = std::max(goal.minimum_score, seed);
-  const Draft* draft = route.driver->planner().plan(*snapshot_, query_, route.target, goal);
+  const Draft* draft = route.driver->planner().plan(*snapshot_, query, route.target, goal);
   if (draft == nullptr || draft->plan.ceiling < goal.minimum_score) return;
   seed = std::max(seed, draft->plan.seed);
   std::optional<Driver::Ticket>& ticket = route.driver == &host_ ? tickets.host : tickets.device;
@@ -38,7 +72,8 @@ std::optional<Driver::Ticket> Passes::add(const Route& route, const Goal& goal) 
   return ticket;
 }
 
-std::span<const uint64_t> Passes::best(const BestTickets& tickets) {
+std::span<const uint64_t> Passes::best(BestTickets tickets) {
+  if (tickets.postponed) run_postponed(postponed_[*tickets.postponed], tickets);
   std::span<const uint64_t> keys;
   if (tickets.host && tickets.device) {
     const std::span<const uint64_t> own = host_.result(*tickets.host);

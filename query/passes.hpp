@@ -21,6 +21,7 @@ class Passes {
   struct BestTickets {
     std::optional<Driver::Ticket> host;
     std::optional<Driver::Ticket> device;
+    std::optional<size_t> postponed;  // In place of `host`.
   };
 
   explicit Passes(Driver& host) : host_(host) {}
@@ -40,15 +41,11 @@ class Passes {
   template <class GoalFor>
   BestTickets add_best_with(GoalFor goal_for) {
     BestTickets tickets;
-    // One segment's seed holds for all. Fresh writes on the host have no other way to learn the device's
-    // threshold.
-    float seed = 0;
-    for (const Route& route : routes_) add_best(route, goal_for(*route.driver), seed, tickets);
+    float seed = 0;  // One segment's holds for all.
+    for (const Route& route : routes_) add_best(route, query_, goal_for(*route.driver), seed, tickets);
     return tickets;
   }
-  BestTickets add_best(const Goal& goal) {
-    return add_best_with([&](Driver& /*driver*/) { return goal; });
-  }
+  BestTickets add_best(const Goal& goal);
   std::optional<Driver::Ticket> add(const Route& route, const Goal& goal);
 
   [[nodiscard]] bool is_full() const { return host_.is_full() || (device_ != nullptr && device_->is_full()); }
@@ -63,7 +60,7 @@ class Passes {
   }
 
   // While flushing: ByScore keys, best first, without padding. They last until the next call.
-  std::span<const uint64_t> best(const BestTickets& tickets);
+  std::span<const uint64_t> best(BestTickets tickets);
 
   // For each of the queries [begin, end): add(query) gives its tickets, and later read(query, keys) its
   // best().
@@ -81,8 +78,16 @@ class Passes {
   }
 
  private:
+  // A search of the host's segments that waits for the device's k-th score. Fresh writes make many small
+  // segments, and that score rules most of them out.
+  struct Postponed {
+    WeightedQuery query;
+    Goal goal;
+  };
+
   void clear();
-  void add_best(const Route& route, Goal goal, float& seed, BestTickets& tickets);
+  void add_best(const Route& route, const WeightedQuery& query, Goal goal, float& seed, BestTickets& tickets);
+  void run_postponed(const Postponed& search, BestTickets& tickets);
 
   Driver& host_;
   Driver* device_ = nullptr;
@@ -91,6 +96,8 @@ class Passes {
   std::vector<Route> routes_;
   WeightedQuery query_;
   std::vector<BestTickets> waiting_;
+  std::vector<Postponed> postponed_;  // Reused, so only the first `postponed_count_` are in use.
+  size_t postponed_count_ = 0;
   std::vector<uint64_t> merged_;
 };
 

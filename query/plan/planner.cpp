@@ -41,6 +41,11 @@ constexpr uint64_t kDenseRange = 16;
 // Passing over this many documents costs as much as decoding a posting.
 constexpr uint64_t kDocumentsPerPosting = 64;
 
+// Whether the plan is given a far higher threshold than its segment could seed. Then probing scores little.
+bool starts_high(const Plan& plan) {
+  return plan.goal.minimum_score > 2 * plan.seed && !plan.goal.is_verified;
+}
+
 bool is_flat(const Draft& draft) {
   return draft.clauses[0].kind == ClauseKind::kBool && draft.clauses[0].number > 0 &&
          std::ranges::all_of(std::span(draft.clauses).subspan(1), [](const Clause& each) {
@@ -148,7 +153,7 @@ void Planner::order_steps() {
 bool Planner::prefers_exact_sums() const {
   const Plan& plan = draft_.plan;
   if (preferred_ || target_->residence->place().gpu != Place::kHost || !plan.flat || plan.goal.is_verified ||
-      draft_.clauses[0].number > 1) {
+      draft_.clauses[0].number > 1 || starts_high(plan)) {
     return false;
   }
   uint64_t cost = plan.documents / kDocumentsPerSummedPosting;
@@ -166,7 +171,7 @@ bool Planner::prefers_tiles() const {
   size_t most_probed = plan.goal.size > kLargeK ? kMostProbedStepsForLargeK : kMostProbedSteps;
   if (draft_.clauses[draft_.steps.front().clause].term.scoring != Scoring::kBm25)
     most_probed = kMostProbedVectorSteps;
-  if (plan.flat && plan.documents <= kFewDocuments &&
+  if (plan.flat && !starts_high(plan) && plan.documents <= kFewDocuments &&
       postings < kCheapPostings * plan.goal.size * draft_.steps.size())
     most_probed = 2;
   return !is_selective && draft_.steps.size() > most_probed;

@@ -248,6 +248,20 @@ float WeightedQuery::idf(FieldId field, uint64_t frequency) const {
   return inverse_document_frequency(std::min(frequency, documents), documents);
 }
 
+bool WeightedQuery::is_sum_of_text() const {
+  return std::ranges::all_of(nodes().subspan(1), [&](const WeightedNode& node) {
+    return node.kind == ClauseKind::kTerm && !snapshot_->mapping().field(node.field).is_vector();
+  });
+}
+
+// BM25 is at most the weight, and this adds as score() does.
+float WeightedQuery::ceiling_in(size_t segment) const {
+  double sum = 0;
+  for (const WeightedNode& term : nodes().subspan(1))
+    sum += ordinal(term, segment) == kAbsent ? 0 : term.weight;
+  return static_cast<float>(sum);
+}
+
 uint64_t WeightedQuery::certain_matches() const {
   if (nodes_[0].number > 1) return 0;
   uint64_t most = 0;

@@ -15,7 +15,8 @@ class Snapshot;
 
 namespace warpdex::testing {
 
-enum class Backend : uint8_t { kCpu, kKernelsOnHost, kGpu };
+// kMixed gives every other segment to the CPU driver, and the rest to the kernels on the host.
+enum class Backend : uint8_t { kCpu, kKernelsOnHost, kMixed, kGpu };
 
 void with_passes(Backend backend, std::optional<Strategy> preferred, const Snapshot& snapshot,
                  const std::function<void(Passes&)>& work);

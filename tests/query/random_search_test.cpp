@@ -79,6 +79,10 @@ TEST_CASE("the kernels, run on the host, agree with the reference", "[query]") {
   check_against_reference(5, kTwoWindows, Backend::kKernelsOnHost, 9);
 }
 
+TEST_CASE("segments that are shared between both drivers agree with the reference", "[query]") {
+  check_against_reference(11, {.documents = 300, .segments = 5, .has_deletions = true}, Backend::kMixed, 60);
+}
+
 TEST_CASE("the GPU agrees with the reference", "[query][gpu]") {
   require_gpu();
   check_against_reference(6, kTiny, Backend::kGpu, 300);
