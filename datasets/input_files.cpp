@@ -124,6 +124,10 @@ std::string inner_extension(const fs::path& path) {
   return last == ".gz" || last == ".zst" || last == ".zstd" ? inner_extension(path.stem()) : last;
 }
 
+bool can_be_read_again(const std::vector<InputFile>& files) {
+  return std::ranges::all_of(files, &InputFile::is_regular);
+}
+
 std::vector<InputFile> one_input_file(const fs::path& path, InputFormat format) {
   if (fs::is_directory(path)) throw InputError(std::format("{} is a folder, not a file", path.string()));
   std::vector<InputFile> files = list_input_files({path}, format, {}).files;

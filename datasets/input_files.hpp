@@ -29,6 +29,9 @@ struct InputFiles {
 InputFiles list_input_files(const std::vector<std::filesystem::path>& inputs, InputFormat format,
                             const std::filesystem::path& excluded);
 
+// Whether none is a pipe or the like.
+bool can_be_read_again(const std::vector<InputFile>& files);
+
 // A file of records, such as queries. Throws InputError for a folder.
 std::vector<InputFile> one_input_file(const std::filesystem::path& path, InputFormat format);
 

@@ -11,7 +11,7 @@ BuildReport build_index(const std::vector<std::filesystem::path>& inputs, const 
   const InputFiles list = list_input_files(inputs, options.input.format, path);
   uint64_t input_bytes = 0;
   for (const InputFile& file : list.files) input_bytes += file.size;
-  const MemoryPlan plan(options, input_bytes);
+  const MemoryPlan plan(options, can_be_read_again(list.files) ? input_bytes : 0);
   tbb::task_arena arena(plan.threads);
   for (Lessons lessons{.guesses = {}, .notes = list.notes};;) {
     StagedIndex index(path, options.replace);

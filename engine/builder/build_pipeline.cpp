@@ -18,10 +18,6 @@ constexpr uint64_t kSkipsShown = 10;
 // A segment is cut once it has taken this share of its memory or of its limits.
 constexpr double kFullEnough = 0.94;
 
-bool can_be_read_again(const std::vector<InputFile>& files) {
-  return std::ranges::all_of(files, &InputFile::is_regular);
-}
-
 }  // namespace
 
 BuildPipeline::BuildPipeline(const std::vector<InputFile>& files, const Mapping& mapping,

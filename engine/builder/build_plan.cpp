@@ -26,6 +26,9 @@ constexpr size_t kProgramBytes = 24 * kMebibyte;
 constexpr size_t kChunksForThread = 12;
 constexpr size_t kBytesForThread = 8 * kMebibyte;
 
+// A small input is cut into this many, so that it too keeps the threads busy.
+constexpr size_t kLeastChunks = 16;
+
 size_t default_memory() {
   auto machine = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   if (size_t container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container)
@@ -81,7 +84,8 @@ MemoryPlan::MemoryPlan(const BuildOptions& options, uint64_t input_bytes) {
   const size_t memory = options.memory == 0 ? default_memory() : options.memory;
   if (memory < kLeastMemory)
     throw InputError(std::format("a build needs at least {}M of memory", kLeastMemory / kMebibyte));
-  chunk_bytes = std::clamp(memory / 2048, kMebibyte / 16, 2 * kMebibyte);
+  const uint64_t shared_out = input_bytes == 0 ? memory : input_bytes / kLeastChunks;
+  chunk_bytes = std::clamp(std::min(memory / 2048, shared_out), kMebibyte / 16, 2 * kMebibyte);
   cache_bytes = std::min({memory / 32, 128 * kMebibyte, input_bytes == 0 ? memory : 2 * input_bytes});
   const size_t for_threads = std::min(memory / 4, 1024 * kMebibyte);
   segment_bytes = memory - kProgramBytes - cache_bytes - for_threads;

@@ -16,7 +16,7 @@ InputHints input_hints(const Mapping& mapping, const BuildOptions& options);
 
 // How a build shares out its memory. Only `threads` depends on the number of cores.
 struct MemoryPlan {
-  // Throws InputError if `options.memory` is too little.
+  // `input_bytes` is 0 if unknown. Throws InputError if `options.memory` is too little.
   MemoryPlan(const BuildOptions& options, uint64_t input_bytes);
 
   size_t chunk_bytes;

@@ -72,5 +72,6 @@ void bind_results(nb::module_& module);
 void bind_index(nb::module_& module);
 void bind_build(nb::module_& module);
 void bind_joins(nb::module_& module);
+void bind_json(nb::module_& module);
 
 }  // namespace warpdex::python

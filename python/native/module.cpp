@@ -36,4 +36,5 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_index(module);
   bind_build(module);
   bind_joins(module);
+  bind_json(module);
 }

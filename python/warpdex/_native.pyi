@@ -139,6 +139,9 @@ class Handle:
     def merge(self) -> None: ...
     def close(self) -> None: ...
 
+def strings_to_json(value: object, /) -> str | None:
+    """None for anything but a str or a dict of them."""
+
 def build(
     inputs: Sequence[Path], path: Path, options: BuildOptions, tick: Tick, /
 ) -> tuple[int, int, int, list[str]]: ...

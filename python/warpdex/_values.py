@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _native
-from ._native import InputError
+from ._native import InputError, strings_to_json
 
 Choice = TypeVar("Choice", bound=Enum)
 
@@ -78,7 +78,7 @@ _encode = json.JSONEncoder(
 def to_json(value: Any) -> str:
     """NaN and its kin become null."""
     try:
-        return _encode(value)
+        return strings_to_json(value) or _encode(value)
     except (TypeError, ValueError):
         return _encode(_plain(value))
 
