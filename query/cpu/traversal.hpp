@@ -77,6 +77,7 @@ class Traversal {
                      need() - lead.later, proposals);
       sieve(steps_.subspan(rank + 1), need(), proposals);
       if (kFlat && steps_.size() <= kMostSettledSteps && steps_.size() + 1 == plan_->clauses) {
+        fetch_norms({proposals.documents, proposals.count});
         settle(plan_, rank, need(), proposals);
         collect_scored(proposals, rank);
       } else {
@@ -259,11 +260,15 @@ class Traversal {
     }
   }
 
-  // Overwrites `documents`.
-  void consider(std::span<uint32_t> documents, uint32_t rank) {
+  void fetch_norms(std::span<const uint32_t> documents) const {
     if (const uint8_t* norms = steps_.empty() ? nullptr : plan_.clauses[steps_.back().clause].term.norms) {
       for (const uint32_t document : documents) __builtin_prefetch(norms + document);
     }
+  }
+
+  // Overwrites `documents`.
+  void consider(std::span<uint32_t> documents, uint32_t rank) {
+    fetch_norms(documents);
     size_t kept = 0;
     for (const uint32_t document : documents) {
       documents[kept] = document;
