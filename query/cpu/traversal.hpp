@@ -53,7 +53,7 @@ class Traversal {
   }
 
  private:
-  static constexpr uint32_t kBlocksAtOnce = 8;
+  static constexpr uint32_t kBlocksAtOnce = 32;
   static constexpr uint32_t kFetchedAhead = 32;
   static constexpr uint32_t kMostFetchedSteps = 16;
   static constexpr uint32_t kFirstSweptDocuments = 32'768;
@@ -297,7 +297,7 @@ class Traversal {
              std::min<size_t>(plan_->strategy == Strategy::kTiles ? 0 : rank + 1, steps_.size()))) {
       if (step.list.filter == nullptr) continue;
       for (const uint32_t document : documents) {
-        lookups[count] = {&step.list, document, 0};
+        lookups[count].aim(step.list, document, 0);
         count += step.list.filter_class(document) != 0 ? 1 : 0;
       }
     }

@@ -39,11 +39,24 @@ void settle(const PlanView& plan, uint32_t rank, float need, Proposals& proposal
 struct Lookup {
   const TermList* list;
   uint32_t document;
-  uint32_t tag;  // The caller's.
+  uint32_t tag;        // The caller's.
+  PostingBlock block;  // The one that would have the document.
+
+  void aim(const TermList& at_list, uint32_t at_document, uint32_t with_tag) {
+    list = &at_list;
+    document = at_document;
+    tag = with_tag;
+  }
+
+  // After fetch_ahead(); 0 for a document without the term.
+  [[nodiscard]] uint32_t frequency() const {
+    const uint32_t index = document <= block.last ? block.find(document) : kNotFound;
+    return index == kNotFound ? 0 : block.frequency(index);
+  }
 };
 
-// A look-up is a chain of three cache misses. This takes each link for all of them at once.
-void fetch_ahead(std::span<const Lookup> lookups);
+// Finds the blocks. A look-up is a chain of three cache misses, and this takes each link for all at once.
+void fetch_ahead(std::span<Lookup> lookups);
 
 // Replaces `out` with the counters that reach `need`, which is above 0, and zeroes them all. They are for
 // the documents from `first` on.

@@ -85,6 +85,7 @@ void settle_in_vectors(const PlanView& plan, uint32_t rank, float need, Proposal
   std::array<uint32_t, size_t{kMostSettledSteps + 1} * kSettledAtOnce> frequencies;
   // NOLINTEND(*-member-init)
   const size_t clauses = plan->clauses;
+  const TermLeaf& lead = plan.clauses[steps[0].clause].term;
   Shares factors{};
   uint32_t kept = 0;
   for (uint32_t first = 0; first < proposals.count; first += kSettledAtOnce) {
@@ -101,7 +102,7 @@ void settle_in_vectors(const PlanView& plan, uint32_t rank, float need, Proposal
     uint32_t count = 0;
     for (uint32_t step = 1; step < steps.size(); ++step) {
       for (uint32_t index = 0; index < documents.size(); ++index) {
-        lookups[count] = {&steps[step].list, documents[index], step * kSettledAtOnce + index};
+        lookups[count].aim(steps[step].list, documents[index], step * kSettledAtOnce + index);
         count += static_cast<uint32_t>(sums[index] >= need) &
                  static_cast<uint32_t>(!std::signbit(shares[step][index]));
       }
@@ -112,17 +113,18 @@ void settle_in_vectors(const PlanView& plan, uint32_t rank, float need, Proposal
     const auto reader = [&](uint32_t index) HWY_ATTR {
       return KnownReader{{plan, documents[index], rank}, &frequencies[index * clauses]};
     };
-    for (const auto& [list, document, tag] : std::span(lookups).first(count)) {
-      const uint32_t step = tag / kSettledAtOnce;
-      const uint32_t index = tag % kSettledAtOnce;
+    for (const Lookup& lookup : std::span(lookups).first(count)) {
+      const uint32_t step = lookup.tag / kSettledAtOnce;
+      const uint32_t index = lookup.tag % kSettledAtOnce;
       if (sums[index] < need) continue;
-      frequencies[index * clauses + steps[step].clause] = list->frequency(document);
+      frequencies[index * clauses + steps[step].clause] = lookup.frequency();
       sums[index] +=
           std::max(term_score(plan.clauses[steps[step].clause], reader(index)), 0.0F) - shares[step][index];
     }
     for (uint32_t index = 0; index < documents.size(); ++index) {
       if (sums[index] < need) continue;
-      frequencies[index * clauses + steps[0].clause] = steps[0].list.frequency(documents[index]);
+      const bool is_known = lead.limits[lead.list.class_bound(documents[index]) - 1] == 1;
+      frequencies[index * clauses + steps[0].clause] = is_known ? 1 : lead.list.frequency(documents[index]);
       proposals.bounds[kept] = score<true>(reader(index));
       proposals.documents[kept++] = documents[index];
     }
@@ -148,17 +150,17 @@ void settle(const PlanView& plan, uint32_t rank, float need, Proposals& proposal
   HWY_DYNAMIC_DISPATCH(settle_in_vectors)(plan, rank, need, proposals);
 }
 
-void fetch_ahead(std::span<const Lookup> lookups) {
-  for (const auto& [list, document, tag] : lookups) {
-    if (list->filter != nullptr) __builtin_prefetch(list->directory_entry(document));
+void fetch_ahead(std::span<Lookup> lookups) {
+  for (const Lookup& each : lookups) {
+    if (each.list->filter != nullptr) __builtin_prefetch(each.list->directory_entry(each.document));
   }
-  for (const auto& [list, document, tag] : lookups) {
-    if (list->filter != nullptr)
-      __builtin_prefetch(list->words + *list->directory_entry(document) * PostingList::kHeaderWords);
+  for (const Lookup& each : lookups) {
+    if (each.list->filter != nullptr)
+      __builtin_prefetch(each.list->words +
+                         *each.list->directory_entry(each.document) * PostingList::kHeaderWords);
   }
-  for (const auto& [list, document, tag] : lookups) {
-    if (list->filter == nullptr) continue;
-    const PostingBlock block = list->block(std::min(list->seek_quickly(document), list->blocks() - 1));
+  for (auto& [list, document, tag, block] : lookups) {
+    block = list->block(std::min(list->seek_quickly(document), list->blocks() - 1));
     __builtin_prefetch(block.documents.words);
     __builtin_prefetch(block.documents.words + 16);
     __builtin_prefetch(block.frequencies.words);
