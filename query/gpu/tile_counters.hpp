@@ -5,18 +5,25 @@
 
 namespace warpdex {
 
-// Counters are integers, because shared memory has no fast atomic for floats. Each addend is rounded up. A
-// word holds two of them, which halves the blocks that straddle tiles, unless the plan has so many steps that
-// 15 bits would be too coarse. No counter reaches its top bit.
+// Counters are integers, because shared memory has no fast atomic for floats. Each addend is rounded up. They
+// start as words, and can be halved so that fewer blocks straddle tiles. No counter reaches its top bit.
 template <class Lanes, uint32_t kThreads>
 class TileCounters {
  public:
   WARPDEX_COOPERATIVE TileCounters(const PlanView& plan, Tile& tile)
-      : tile_(tile),
-        halved_(plan->steps <= kMostStepsInHalves ? 1 : 0),
-        base_(plan->base),
-        scale_((top() - 2 * static_cast<float>(plan->steps)) /
-               greater(plan.steps[0].bounds[kTopClass] + plan.steps[0].later + base_, 1e-20F)) {}
+      : plan_(plan), tile_(tile), scale_(scale_for(kWordTop)) {}
+
+  // Whether they are words, and in halves the rounding would add little to a document that scores `cut`.
+  [[nodiscard]] WARPDEX_COOPERATIVE bool may_halve(float cut) const {
+    return halved_ == 0 && (cut - plan_->base) * greater(scale_for(kHalfTop), 0.0F) >
+                               kUnitsPerStep * static_cast<float>(plan_->steps);
+  }
+
+  // The tile must be clear.
+  WARPDEX_COOPERATIVE void halve() {
+    halved_ = 1;
+    scale_ = scale_for(kHalfTop);
+  }
 
   [[nodiscard]] WARPDEX_COOPERATIVE uint32_t size() const { return kTileWords << halved_; }
 
@@ -25,7 +32,8 @@ class TileCounters {
 
   // The least counter of a document that scores `cut`; never 0.
   [[nodiscard]] WARPDEX_COOPERATIVE uint32_t counter_for(float cut) const {
-    return static_cast<uint32_t>(lesser(greater((cut - base_) * scale_, 1.0F), top()));
+    return static_cast<uint32_t>(
+        lesser(greater((cut - plan_->base) * scale_, 1.0F), halved_ != 0 ? kHalfTop : kWordTop));
   }
 
   // A sum of bounds that is no less than the one that made this counter.
@@ -65,18 +73,24 @@ class TileCounters {
   }
 
  private:
-  static constexpr uint32_t kMostStepsInHalves = 256;
+  static constexpr float kWordTop = 0x1p30F;
+  static constexpr float kHalfTop = 0x1p15F - 1;
+  static constexpr float kUnitsPerStep = 8;
   static constexpr uint32_t kOwnWords = kTileWords / kThreads;
   static_assert(kOwnWords <= 32);
 
-  [[nodiscard]] WARPDEX_COOPERATIVE float top() const { return halved_ != 0 ? 0x1p15F - 1 : 0x1p30F; }
+  [[nodiscard]] WARPDEX_COOPERATIVE float scale_for(float top) const {
+    const float highest = plan_.steps[0].bounds[kTopClass] + plan_.steps[0].later + plan_->base;
+    return (top - 2 * static_cast<float>(plan_->steps)) / greater(highest, 1e-20F);
+  }
+
   [[nodiscard]] WARPDEX_COOPERATIVE uint32_t shift_of(uint32_t index) const {
     return index * (16 * halved_) % 32;
   }
 
+  const PlanView& plan_;
   Tile& tile_;
-  uint32_t halved_;  // 1 or 0.
-  float base_;
+  uint32_t halved_ = 0;  // Or 1.
   float scale_;
 };
 

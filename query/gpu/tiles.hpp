@@ -22,12 +22,15 @@ class TileAdder {
     for (uint32_t begin = task.begin;; begin += counters_.size()) {
       const bool is_done = begin >= task.end || !funnel_.collector().may_admit_from(begin, plan_->ceiling);
       const uint32_t added = steps_to_add();
+      const bool halves = counters_.may_halve(funnel_.collector().cut());
+      const bool changes = halves || added != added_;
       // The threshold rises only when the funnel is emptied, which is worth most early on.
       const bool scores_all = is_done || (tiles > 0 && (tiles & (tiles - 1)) == 0);
       ++tiles;
-      if (scores_all || added != added_) drain(true, scores_all);
+      if (scores_all || changes) drain(true, scores_all);
       if (is_done) return;
-      if (added != added_) unit_ = counters_.counter_for(funnel_.collector().cut()) / kTopShare + 1;
+      if (halves) counters_.halve();
+      if (changes) unit_ = counters_.counter_for(funnel_.collector().cut()) / kTopShare + 1;
       added_ = added;
       add(begin, lesser(begin + counters_.size(), task.end), scratch);
     }

@@ -2,11 +2,14 @@
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "query/inspect.hpp"
+#include "query/language/search_parser.hpp"
 #include "tests/query/drivers.hpp"
 #include "tests/query/random_world.hpp"
+#include "tests/support/corpus.hpp"
 #include "tests/support/gpu.hpp"
 
 namespace warpdex::testing {
@@ -81,6 +84,19 @@ TEST_CASE("the kernels, run on the host, agree with the reference", "[query]") {
 
 TEST_CASE("segments that are shared between both drivers agree with the reference", "[query]") {
   check_against_reference(11, {.documents = 300, .segments = 5, .has_deletions = true}, Backend::kMixed, 60);
+}
+
+TEST_CASE("ties and best hits reach the result from more parts than a block has threads", "[query]") {
+  std::vector<std::string> sources(200'000, R"({"t": "a b c d e"})");
+  for (size_t row = 150'007; row < sources.size(); row += 9973) sources[row] = R"({"t": "a a b c d e"})";
+  const Corpus corpus("{}", numbered(sources));
+  const SearchRequest request =
+      parse_search(corpus.mapping(), R"({"query": {"match": {"t": "a b c d e"}}})"_json).request;
+  const auto found = [&](Backend backend, Strategy strategy) {
+    return describe(request, search_with(backend, strategy, corpus.snapshot(), {&request, 1})[0]);
+  };
+  CHECK(found(Backend::kKernelsOnHost, Strategy::kProbe) == found(Backend::kCpu, Strategy::kProbe));
+  CHECK(found(Backend::kKernelsOnHost, Strategy::kTiles) == found(Backend::kCpu, Strategy::kTiles));
 }
 
 TEST_CASE("the GPU agrees with the reference", "[query][gpu]") {

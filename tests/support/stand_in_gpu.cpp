@@ -12,7 +12,7 @@
 namespace warpdex::testing {
 namespace {
 
-constexpr int kMultiprocessors = 16;
+constexpr int kMultiprocessors = 32;
 
 // The stand-in's context is the address of this.
 thread_local CUctx_st* thread_context = nullptr;
