@@ -88,7 +88,8 @@ TEST_CASE("segments that are shared between both drivers agree with the referenc
 
 TEST_CASE("ties and best hits reach the result from more parts than a block has threads", "[query]") {
   std::vector<std::string> sources(200'000, R"({"t": "a b c d e"})");
-  for (size_t row = 150'007; row < sources.size(); row += 9973) sources[row] = R"({"t": "a a b c d e"})";
+  for (size_t row = 150'007; row < sources.size(); row += 9973)
+    sources[row] = R"({"t": "a b c d e a b c d e"})";
   const Corpus corpus("{}", numbered(sources));
   const SearchRequest request =
       parse_search(corpus.mapping(), R"({"query": {"match": {"t": "a b c d e"}}})"_json).request;
