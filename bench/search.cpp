@@ -36,8 +36,8 @@ void check(const Index& on_cpu, std::span<const Query> queries, const HitArrays&
 
 // `run` is k, for one batch of all the queries and then lone ones, or "KxSIZE" for batches of that size.
 template <class Query>
-void time_run(const Index& index, const Index& on_cpu, std::span<const Query> queries,
-              const std::string& run) {
+void time_run(const Index& index, const Index& on_cpu, std::span<const Query> queries, const std::string& run,
+              bool is_on_gpu) {
   const size_t k = std::stoul(run);
   const size_t mark = run.find('x');
   const size_t size = mark == std::string::npos ? queries.size() : std::stoul(run.substr(mark + 1));
@@ -48,12 +48,13 @@ void time_run(const Index& index, const Index& on_cpu, std::span<const Query> qu
   std::vector<uint32_t> counts(most);
   const HitArrays all{rows, scores, counts};
   size_t timed = 0;
-  const double rate = rate_of(most, [&](size_t count) {
+  const auto search = [&](size_t count) {
     for (timed = 0; timed < count; timed += std::min(size, count - timed)) {
       Hits hits({all.rows.subspan(timed * k), all.scores.subspan(timed * k), all.counts.subspan(timed)});
       index.search(queries.subspan(timed, std::min(size, count - timed)), {.k = k}, hits);
     }
-  });
+  };
+  const double rate = rate_of(most, search, is_on_gpu && mark != std::string::npos ? size : 0);
   if (timed < size && mark != std::string::npos) return;  // So large a batch would take too long.
   check(on_cpu, queries.first(timed), all, k);
   const std::string name = "k=" + std::to_string(k);
@@ -74,9 +75,11 @@ void time_run(const Index& index, const Index& on_cpu, std::span<const Query> qu
 template <class Query>
 void time_queries(const std::vector<Query>& queries, std::span<char*> arguments) {
   const Index on_cpu = Index::open(arguments[1], {.device = {.device = Device::kCpu}});
-  const Index index = Index::open(arguments[1], {.device = device_named(arguments[3])});
+  const DeviceOptions device = device_named(arguments[3]);
+  const Index index = Index::open(arguments[1], {.device = device});
   report("warm-up", seconds_of([&] { index.warm_up(); }), "s");
-  for (const char* run : arguments.subspan(4)) time_run<Query>(index, on_cpu, queries, run);
+  for (const char* run : arguments.subspan(4))
+    time_run<Query>(index, on_cpu, queries, run, device.device == Device::kGpu);
   if (resident_bytes > 0) report("index on the GPU", static_cast<double>(resident_bytes) / 1e6, "MB");
 }
 

@@ -30,10 +30,10 @@ double seconds_of(Work work) {
 }
 
 // Queries a second: the median of at least three calls of search(count), with a count of at most `most` that
-// takes about a second. The last call is one of them.
+// takes about a second, or is `least`. The last call is one of them.
 template <class Search>
-double rate_of(size_t most, Search search) {
-  size_t count = std::min(most, kDigestQueries);
+double rate_of(size_t most, Search search, size_t least = 0) {
+  size_t count = std::min(most, std::max(least, kDigestQueries));
   search(count);
   while (seconds_of([&] { search(count); }) < 0.5 && count < most) count = std::min(3 * count, most);
   std::vector<double> runs;

@@ -89,6 +89,19 @@ struct BitPlanes {
     }
     return values;
   }
+
+  template <class Lanes>
+  WARPDEX_COOPERATIVE static LaneValues decode_adjacent(EncodedBlock block, WarpScratch& /*scratch*/) {
+    LaneValues values{};
+    const uint32_t first = kValuesPerLane * Lanes::lane();
+    WARPDEX_NO_UNROLL
+    for (uint32_t bit = 0; bit < block.bits; ++bit) {
+      const uint32_t own = load(block.words + (bit * kPlaneWords + first / 32)) >> first % 32;
+      WARPDEX_UNROLL
+      for (uint32_t round = 0; round < kValuesPerLane; ++round) values[round] |= (own >> round & 1) << bit;
+    }
+    return values;
+  }
 };
 
 }  // namespace warpdex

@@ -6,6 +6,7 @@
 //   encode(values, bits, words)      appends one; no value needs more than `bits`, which is below 32
 //   decode(block, visit)             calls visit(index, value) in order, on one thread of either device
 //   decode_parallel<Lanes>(block, scratch)   a whole warp decodes the block into registers
+//   decode_adjacent<Lanes>(block, scratch)   the same with neighbours in one lane, which takes fewer reads
 //
 // and, where its layout makes them cheap, at(block, index), find(block, value) and sum_before(block, index).
 #pragma once
@@ -28,10 +29,11 @@ struct EncodedBlock {
   uint32_t bits;
 };
 
-// Element r of lane l is value l + 32 r. Those past the block's count are 0.
+// Element r of lane l is value l + 32 r, and those past the block's count are 0. From decode_adjacent it is
+// value 4 l + r, and those are rubbish.
 using LaneValues = std::array<uint32_t, kValuesPerLane>;
 
-// Shared memory that one warp lends to decode_parallel.
-using WarpScratch = std::array<uint8_t, kBlockLength>;
+// Shared memory that one warp lends to those two.
+struct alignas(uint32_t) WarpScratch : std::array<uint8_t, kBlockLength> {};
 
 }  // namespace warpdex

@@ -55,6 +55,12 @@ struct Composite {
     return is_body(block.count, block.bits) ? Body::template decode_parallel<Lanes>(block, scratch)
                                             : Tail::template decode_parallel<Lanes>(block, scratch);
   }
+
+  template <class Lanes>
+  WARPDEX_COOPERATIVE static LaneValues decode_adjacent(EncodedBlock block, WarpScratch& scratch) {
+    return is_body(block.count, block.bits) ? Body::template decode_adjacent<Lanes>(block, scratch)
+                                            : Tail::template decode_adjacent<Lanes>(block, scratch);
+  }
 };
 
 }  // namespace warpdex

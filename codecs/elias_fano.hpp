@@ -59,14 +59,40 @@ struct EliasFano {
 
   template <class Lanes>
   WARPDEX_COOPERATIVE static LaneValues decode_parallel(EncodedBlock block, WarpScratch& scratch) {
-    const uint32_t lane = Lanes::lane();
-    const uint32_t word = load(block.words + lane / 4);
+    const uint32_t word = load(block.words + Lanes::lane() / 4);
     const EncodedBlock lows = low_parts(block);
     LaneValues values = Packed::decode_parallel<Lanes>(lows, scratch);
+    list_ones<Lanes>(word, scratch);
+    WARPDEX_UNROLL
+    for (uint32_t round = 0; round < kValuesPerLane; ++round) {
+      const uint32_t index = round * kWarpLanes + Lanes::lane();
+      values[round] |= (scratch[index] - index) << lows.bits;
+    }
+    return values;
+  }
 
-    // Each lane takes a byte of the high bits and writes the places of its ones at their ranks.
-    const uint32_t in_word = count_ones(word);
-    uint32_t through_word = in_word;
+  template <class Lanes>
+  WARPDEX_COOPERATIVE static LaneValues decode_adjacent(EncodedBlock block, WarpScratch& scratch) {
+    using Word [[gnu::may_alias]] = uint32_t;
+    const uint32_t word = load(block.words + Lanes::lane() / 4);
+    const EncodedBlock lows = low_parts(block);
+    LaneValues values = Packed::decode_adjacent<Lanes>(lows, scratch);
+    list_ones<Lanes>(word, scratch);
+    // Four places less their indices, a byte each.
+    const uint32_t highs = reinterpret_cast<const Word*>(scratch.data())[Lanes::lane()] -
+                           (Lanes::lane() * 0x0404'0404 + 0x0302'0100);
+    WARPDEX_UNROLL
+    for (uint32_t round = 0; round < kValuesPerLane; ++round)
+      values[round] |= (highs >> 8 * round & 0xFF) << lows.bits;
+    return values;
+  }
+
+ private:
+  // Each lane has a byte of the high bits in `word`, and writes the places of its ones at their ranks.
+  template <class Lanes>
+  WARPDEX_COOPERATIVE static void list_ones(uint32_t word, WarpScratch& scratch) {
+    const uint32_t lane = Lanes::lane();
+    uint32_t through_word = count_ones(word);
     WARPDEX_UNROLL
     for (uint32_t distance = 4; distance < kWarpLanes; distance *= 2) {
       const uint32_t earlier = Lanes::shuffle_up(through_word, distance);
@@ -80,15 +106,8 @@ struct EliasFano {
       if ((from_byte >> bit & 1) != 0) *next++ = static_cast<uint8_t>(lane * 8 + bit);
     }
     Lanes::sync_warp();
-    WARPDEX_UNROLL
-    for (uint32_t round = 0; round < kValuesPerLane; ++round) {
-      const uint32_t index = round * kWarpLanes + lane;
-      values[round] |= (scratch[index] - index) << lows.bits;
-    }
-    return values;
   }
 
- private:
   // The place of the zero that has `rank` zeros before it, by halving without branches.
   WARPDEX_PORTABLE static uint32_t select_zero(const uint32_t* words, uint32_t rank) {
     uint32_t place = 0;

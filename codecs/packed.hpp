@@ -1,5 +1,6 @@
 // Any number of values at a fixed width, lowest bit first and with no padding but to a whole word.
-// It is the tail codec: a lane can index it, and most terms are all tail. Reads go one word past the end.
+// It is the tail codec: a lane can index it, and most terms are all tail. Reads go up to four words past the
+// end.
 #pragma once
 
 #include <span>
@@ -79,6 +80,35 @@ struct Packed {
       if (block.count == kBlockLength || round * kWarpLanes + Lanes::lane() < block.count) {
         values[round] = read(block.words + round * block.bits, offset, block.bits);
       }
+    }
+    return values;
+  }
+
+  template <class Lanes>
+  WARPDEX_COOPERATIVE static LaneValues decode_adjacent(EncodedBlock block, WarpScratch& /*scratch*/) {
+    const uint32_t first = kValuesPerLane * Lanes::lane();
+    if (block.count < kBlockLength && first >= block.count) return {};
+    if (block.bits <= 8) return unpack_four<1>(block, first);
+    return block.bits <= 24 ? unpack_four<3>(block, first) : unpack_four<4>(block, first);
+  }
+
+ private:
+  // The values from `first` on, which fit in kWords words.
+  template <uint32_t kWords>
+  WARPDEX_PORTABLE static LaneValues unpack_four(EncodedBlock block, uint32_t first) {
+    std::array<uint32_t, kWords + 1> window{};
+    const uint32_t* words = block.words + first * block.bits / 32;
+    WARPDEX_UNROLL
+    for (uint32_t word = 0; word <= kWords; ++word) window[word] = load(words + word);
+    LaneValues values{};
+    WARPDEX_UNROLL
+    for (uint32_t round = 0; round < kValuesPerLane; ++round) {
+      const uint32_t shift = round == 0 ? first * block.bits : block.bits;
+      WARPDEX_UNROLL
+      for (uint32_t word = 0; word < lesser(kWords, kValuesPerLane - round); ++word) {
+        window[word] = static_cast<uint32_t>((uint64_t{window[word + 1]} << 32 | window[word]) >> shift % 32);
+      }
+      values[round] = window[0] & low_mask(block.bits);
     }
     return values;
   }

@@ -205,23 +205,20 @@ class BlockTally {
     return true;
   }
 
-  WARPDEX_COOPERATIVE bool collect(uint32_t document, float /*score*/) { return collect_word(document, 1); }
+  WARPDEX_COOPERATIVE bool collect(uint32_t document, float /*score*/) {
+    add([&](auto visit) { visit(document); });
+    return uint64_t{++matches_} * kThreads > plan_->goal.below;
+  }
 
-  // Takes the documents `first` + i for each bit i.
-  WARPDEX_COOPERATIVE bool collect_word(uint32_t first, uint32_t bits) {
+  // Takes the documents `first` + i for each bit i. A whole warp calls it, and votes to stay in step: lanes
+  // that drift apart in a loop with atomics in it go on one at a time.
+  WARPDEX_COOPERATIVE void collect_word(uint32_t first, uint32_t bits) {
     matches_ += count_ones(bits);
-    const auto for_each_document = [&](auto visit) {
-      for (uint32_t left = bits; left != 0; left &= left - 1) visit(first + lowest_one(left));
-    };
-    tally(plan_, for_each_document, [&](uint32_t counter) {
-      const uint32_t owner = Lanes::atomic_set_if_zero(&shared_.owners[counter % kSlots], counter);
-      if (owner == 0 || owner == counter) {
-        Lanes::atomic_add(&shared_.counts[counter % kSlots], 1U);
-      } else {
-        Lanes::atomic_add(counters_ + counter, uint64_t{1});
+    add([&](auto visit) {
+      for (uint32_t left = bits; Lanes::ballot(left != 0) != 0; left &= left - 1) {
+        if (left != 0) visit(first + lowest_one(left));
       }
     });
-    return uint64_t{matches_} * kThreads > plan_->goal.below;
   }
 
   WARPDEX_COOPERATIVE void tighten() {
@@ -241,6 +238,18 @@ class BlockTally {
   }
 
  private:
+  template <class ForEachDocument>
+  WARPDEX_COOPERATIVE void add(ForEachDocument for_each_document) {
+    tally(plan_, for_each_document, [&](uint32_t counter) {
+      const uint32_t owner = Lanes::atomic_set_if_zero(&shared_.owners[counter % kSlots], counter);
+      if (owner == 0 || owner == counter) {
+        Lanes::atomic_add(&shared_.counts[counter % kSlots], 1U);
+      } else {
+        Lanes::atomic_add(counters_ + counter, uint64_t{1});
+      }
+    });
+  }
+
   WARPDEX_COOPERATIVE void add_matches() {
     const uint32_t in_warp = sum_through_lane<Lanes>(matches_);
     if (Lanes::lane() == kWarpLanes - 1 && in_warp > 0) Lanes::atomic_add(counters_, uint64_t{in_warp});

@@ -2,26 +2,10 @@
 // test, so the survivors wait until there are enough to keep every lane busy with the next, dearer one.
 #pragma once
 
+#include "query/gpu/team_reader.hpp"
 #include "query/scoring/candidate.hpp"
 
 namespace warpdex {
-
-// An ExactReader for a team of neighbouring lanes, each of which looks up some of a flat plan's terms. A
-// look-up is a chain of reads from memory, and this runs them side by side. The whole warp must score
-// together.
-template <class Lanes>
-struct TeamReader : ExactReader {
-  uint32_t size;               // Of the team: a power of two, up to a warp.
-  mutable uint32_t asked = 0;  // Terms are asked for once each, in order.
-  mutable uint32_t own = 0;
-
-  [[nodiscard]] WARPDEX_COOPERATIVE uint32_t frequency(const Clause& clause) const {
-    const uint32_t member = Lanes::lane() & (size - 1);
-    const uint32_t turn = asked++ & (size - 1);
-    if (turn == 0 && asked + member < plan->clauses) own = ExactReader::frequency((&clause)[member]);
-    return Lanes::shuffle(own, Lanes::lane() - member + turn);
-  }
-};
 
 // Threads push on their own. The other calls are for all threads together, after a barrier, and end with one.
 template <class Lanes, uint32_t kThreads, bool kFlat, class Collector>
@@ -113,7 +97,7 @@ class Funnel {
       if (Lanes::warp() * kWarpLanes >> shift >= count) return false;
       const uint32_t team = Lanes::thread() >> shift;
       const uint32_t document = documents[lesser(team, count - 1)];
-      const float exact = warpdex::score<true>(TeamReader<Lanes>{{{plan_, document, rank}}, 1U << shift});
+      const float exact = warpdex::score<true>(TeamReader<Lanes>{{plan_, document, rank}, 1U << shift});
       return team < count && team << shift == Lanes::thread() &&
              is_hit(plan_, document, rank, exact, collector_) && collector_.collect(document, exact);
     } else {

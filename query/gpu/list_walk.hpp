@@ -92,12 +92,12 @@ template <class Lanes, bool kFrequencies>
 WARPDEX_COOPERATIVE LanePostings decode_block(const BlockHandle& block, uint32_t count, uint32_t begin,
                                               WarpScratch& scratch) {
   const LaneValues extra =
-      kFrequencies ? FrequencyCodec::decode_parallel<Lanes>(block.frequencies(count), scratch) : LaneValues{};
-  const LaneValues documents = DocumentCodec::decode_parallel<Lanes>(block.documents(count), scratch);
+      kFrequencies ? FrequencyCodec::decode_adjacent<Lanes>(block.frequencies(count), scratch) : LaneValues{};
+  const LaneValues documents = DocumentCodec::decode_adjacent<Lanes>(block.documents(count), scratch);
   LanePostings postings{};
   WARPDEX_UNROLL
   for (uint32_t round = 0; round < kValuesPerLane; ++round) {
-    const bool is_there = count == kBlockLength || round * kWarpLanes + Lanes::lane() < count;
+    const bool is_there = count == kBlockLength || kValuesPerLane * Lanes::lane() + round < count;
     postings.indices[round] = is_there ? documents[round] + (block.base - begin) : kNotFound;
     postings.frequencies[round] = extra[round] + 1;
   }

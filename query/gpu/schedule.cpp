@@ -6,8 +6,11 @@ namespace {
 // A batch is cut into about this many tasks for each multiprocessor, but none of fewer postings than this.
 // Chosen with bench/search.
 constexpr double kTasksPerMultiprocessor = 8;
-constexpr uint64_t kLeastTaskCost = 4096;
+constexpr uint64_t kLeastTaskCost = 1024;
 constexpr uint32_t kLeastTaskDocuments = 1024;
+
+// Aggregations are cut finer, so that few run at a time and their counters stay in the GPU's cache.
+constexpr uint64_t kMostAggregatedCost = 200'000;
 
 // One block merges a plan's parts.
 constexpr uint32_t kMostMergedKeys = 32'768;
@@ -54,7 +57,9 @@ void Schedule::cut(std::span<const BatchPlan> plans, std::span<Output> outputs, 
       work.key_capacity = std::max(work.key_capacity, crowded_size(plan.goal.size) + kMostThreads);
       work.key_words = key_words(plan.goal.kind);
     }
-    const auto parts = static_cast<uint32_t>(std::clamp<uint64_t>(cost / task_cost, 1, most_parts));
+    const bool aggregates = plan.goal.kind == GoalKind::kTally && plan.goal.detail_count > 0;
+    const uint64_t part_cost = aggregates ? std::min(task_cost, kMostAggregatedCost) : task_cost;
+    const auto parts = static_cast<uint32_t>(std::clamp<uint64_t>(cost / part_cost, 1, most_parts));
     const uint32_t size =
         divide_up(plan.documents - plan.first_document, parts * kLeastTaskDocuments) * kLeastTaskDocuments;
     for (uint32_t begin = plan.first_document; begin < plan.documents; begin += size) {

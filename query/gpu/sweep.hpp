@@ -75,7 +75,7 @@ WARPDEX_COOPERATIVE void sweep(Funnel& funnel, const Task& task, Tile& tile, War
     if constexpr (std::remove_reference_t<decltype(collector)>::kTallies) {
       is_done = sweep_is_exact(plan);
       if (is_done) {
-        while (words.advance()) collector.collect_word(words.first, words.bits);
+        while (Lanes::ballot(words.advance()) != 0) collector.collect_word(words.first, words.bits);
         Lanes::sync();
         collector.tighten();
       }

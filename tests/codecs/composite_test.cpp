@@ -2,6 +2,7 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <numeric>
 #include <random>
+#include <ranges>
 
 #include "device/buffer.hpp"
 #include "tests/codecs/decode_kernel.hpp"
@@ -34,7 +35,7 @@ struct Blocks {
         blocks.push_back({nullptr, count, bits});
         Codec::encode(own, bits, words);
         REQUIRE(words.size() - offsets.back() == Codec::word_count(count, bits));
-        words.resize(words.size() / 4 * 4 + 4);
+        words.resize(words.size() / 4 * 4 + 8);
         own.resize(kBlockLength);
         values.append_range(own);
       }
@@ -46,12 +47,13 @@ struct Blocks {
     for (size_t index = 0; index < blocks.size(); ++index) blocks[index].words = base + offsets[index];
   }
 
-  // `counters` are two zeroes, and `decoded` twice as many as there are values.
+  // `counters` are two zeroes, and `decoded` three times as many as there are values.
   DecodeArguments arguments(const EncodedBlock* placed, uint32_t* counters, uint32_t* decoded) const {
     return {{counters, static_cast<uint32_t>(blocks.size())},
             placed,
             {decoded, blocks.size(), kBlockLength},
             {decoded + values.size(), blocks.size(), kBlockLength},
+            {decoded + 2 * values.size(), blocks.size(), kBlockLength},
             counters + 1};
   }
 };
@@ -65,11 +67,11 @@ TEMPLATE_TEST_CASE("blocks decode on the host, by one thread and by a warp", "[c
                    FrequencyCodec) {
   const Blocks<TestType> sample;
   std::array<uint32_t, 2> counters{};
-  std::vector<uint32_t> decoded(2 * sample.values.size());
+  std::vector<uint32_t> decoded(3 * sample.values.size());
   run_chain_on_host<DecodeKernel<HostLanes, TestType>>(
       sample.arguments(sample.blocks.data(), counters.data(), decoded.data()));
-  CHECK(std::ranges::equal(std::span(decoded).first(sample.values.size()), sample.values));
-  CHECK(std::ranges::equal(std::span(decoded).last(sample.values.size()), sample.values));
+  for (const auto way : decoded | std::views::chunk(sample.values.size()))
+    CHECK(std::ranges::equal(way, sample.values));
   CHECK(counters[1] == sample.blocks.size() + 1);
 }
 
@@ -86,7 +88,7 @@ TEMPLATE_TEST_CASE("blocks decode on the GPU, by one thread and by a warp", "[co
   sample.point_into(words.assign(sample.words, stream));
   const DecodeArguments arguments = sample.arguments(
       blocks.assign(sample.blocks, stream), counters.assign(std::array<uint32_t, 2>{}, stream),
-      decoded.assign(std::vector<uint32_t>(2 * sample.values.size()), stream));
+      decoded.assign(std::vector<uint32_t>(3 * sample.values.size()), stream));
   decode_on_gpu<TestType>(arguments, stream);
 
   // Side by side, so that the copies have different pitches.
@@ -95,9 +97,12 @@ TEMPLATE_TEST_CASE("blocks decode on the GPU, by one thread and by a warp", "[co
   const HostView2d<uint32_t> right{both.data() + kBlockLength, left.rows, left.columns, left.pitch};
   copy_2d(left, arguments.sequential, stream);
   copy_2d(right, arguments.parallel, stream);
+  std::vector<uint32_t> adjacent(sample.values.size());
+  copy_2d(HostView2d<uint32_t>{adjacent.data(), left.rows, left.columns}, arguments.adjacent, stream);
   uint32_t arrivals = 0;
   stream.copy(&arrivals, arguments.arrivals, sizeof arrivals);
   stream.synchronize();
+  CHECK(adjacent == sample.values);
   CHECK(arrivals == sample.blocks.size() + 1);
   for (size_t row = 0; row < left.rows; ++row) {
     REQUIRE(std::equal(left.row(row), right.row(row), &sample.values[row * kBlockLength]));

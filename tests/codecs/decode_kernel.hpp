@@ -1,4 +1,4 @@
-// A block-chain kernel that decodes blocks both ways, for the codec tests.
+// A block-chain kernel that decodes blocks in each way, for the codec tests.
 #pragma once
 
 #include "device/block_chain.hpp"
@@ -12,6 +12,7 @@ struct DecodeArguments {
   const EncodedBlock* blocks;
   DeviceView2d<uint32_t> sequential;  // A row for each block.
   DeviceView2d<uint32_t> parallel;
+  DeviceView2d<uint32_t> adjacent;
   uint32_t* arrivals;  // The last block to arrive counts itself twice.
 };
 
@@ -36,7 +37,10 @@ class DecodeKernel : public BlockChain<DecodeKernel<Lanes, Codec>, Lanes> {
   WARPDEX_COOPERATIVE void process_block(uint32_t block) {
     const EncodedBlock encoded = arguments_.blocks[block];
     const LaneValues values = Codec::template decode_parallel<Lanes>(encoded, shared_.scratch);
+    const LaneValues adjacent = Codec::template decode_adjacent<Lanes>(encoded, shared_.scratch);
     for (uint32_t round = 0; round < Codec::kValuesPerThread; ++round) {
+      const uint32_t own = Codec::kValuesPerThread * Lanes::lane() + round;
+      if (!kBoundsCheck || own < encoded.count) arguments_.adjacent(block, own) = adjacent[round];
       const uint32_t index = round * kWarpLanes + Lanes::lane();
       if (!kBoundsCheck || index < encoded.count) arguments_.parallel(block, index) = values[round];
     }
