@@ -36,8 +36,14 @@ std::vector<TermCount> sum(std::span<const TermCount> a, std::span<const TermCou
 }
 
 uint32_t count_in(std::span<const TermCount> terms, uint64_t key) {
-  const auto found = std::ranges::lower_bound(terms, key, {}, key_of);
-  return found != terms.end() && key_of(*found) == key ? found->count : 0;
+  // Without branches to mispredict, as every term of every query comes here.
+  while (terms.size() > 1) {
+    const size_t half = terms.size() / 2;
+    __builtin_prefetch(&terms[half / 2]);
+    __builtin_prefetch(&terms[half + half / 2]);
+    terms = terms.subspan(half * static_cast<size_t>(key_of(terms[half]) <= key), terms.size() - half);
+  }
+  return !terms.empty() && key_of(terms[0]) == key ? terms[0].count : 0;
 }
 
 // Appends an ordinal for each token that the parser's source gives the field.

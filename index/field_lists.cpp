@@ -23,6 +23,7 @@ constexpr uint32_t kBusy = 4;
 constexpr uint32_t kTableAlignment = 8;
 
 constexpr uint32_t kSummaryWords = sizeof(TermSummary) / sizeof(uint32_t);
+constexpr uint32_t kLineWords = 16;
 constexpr uint32_t kTermsPerTask = 256;
 
 uint32_t filter_shift(uint32_t documents, uint32_t postings) {
@@ -141,6 +142,22 @@ PreparedList FieldLists::list(uint32_t ordinal) const {
     prepared.list.filter = own + kSummaryWords + directory_words(segment_.documents(), prepared.list.shift);
   }
   return prepared;
+}
+
+void FieldLists::prefetch(uint32_t ordinal, int link) const {
+  if (link == 0) {
+    __builtin_prefetch(field_.entries.unchecked() + ordinal);
+    __builtin_prefetch(&states_[ordinal]);
+    return;
+  }
+  const uint32_t state = state_of(ordinal).load(std::memory_order_relaxed);
+  if (state >= kTableAlignment) {
+    const uint32_t* summary = tables_.data() + size_t{state / kTableAlignment} * kTableAlignment;
+    __builtin_prefetch(summary);
+    __builtin_prefetch(summary + kLineWords);
+  } else if ((state & kReady) != 0) {
+    __builtin_prefetch(field_.postings.unchecked() + field_.entries.unchecked()[ordinal].offset);
+  }
 }
 
 void FieldLists::prepare_range(uint32_t lower, uint32_t upper) const {

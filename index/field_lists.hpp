@@ -26,6 +26,10 @@ class FieldLists {
 
   [[nodiscard]] PreparedList list(uint32_t ordinal) const;
 
+  // Planning with a list is a chain of cache misses: ask for each link, from 0 up, of all a query's lists.
+  static constexpr int kLinks = 2;
+  void prefetch(uint32_t ordinal, int link) const;
+
   // Makes the lists of the ordinals [lower, upper), and their entries, safe to read unchecked.
   void prepare_range(uint32_t lower, uint32_t upper) const;
 

@@ -54,10 +54,24 @@ class StringTable {
     return find(text, hash_string(text));
   }
 
-  // For callers that look in many tables, or that prefetch: `hash` is hash_string(text).
+  // For callers that look in many tables: `hash` is hash_string(text).
   [[nodiscard]] std::optional<uint32_t> find(std::string_view text, uint64_t hash) const;
-  void prefetch(uint64_t hash) const {
-    __builtin_prefetch(slots_.unchecked() + SlotLayout(size_).home(hash));
+
+  // Finding a string is a chain of cache misses. A caller with many to find asks for each link, from 0 up, of
+  // them all. From link 1 on this gives the number that the string is likely to have, which is unverified.
+  static constexpr int kLinks = 3;
+  std::optional<uint32_t> prefetch(uint64_t hash, int link = 0) const {
+    const SlotLayout layout(size_);
+    const uint32_t* slot = slots_.unchecked() + layout.home(hash);
+    if (link == 0) __builtin_prefetch(slot);
+    if (link == 0 || size_ == 0) return std::nullopt;
+    if (layout.tag(*slot) != layout.tag(hash)) slot = slots_.unchecked() + layout.next(layout.home(hash));
+    const uint32_t number = layout.number(*slot);
+    if (number >= size_) return std::nullopt;
+    const uint64_t* offset = offsets_.unchecked() + number;
+    link == 1 ? __builtin_prefetch(offset)
+              : __builtin_prefetch(bytes_.unchecked() + std::min(*offset, bytes_.size()));
+    return number;
   }
 
   // In a sorted table: how many strings come before `text` in byte order.

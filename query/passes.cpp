@@ -26,20 +26,19 @@ void Passes::clear() {
   if (device_ != nullptr) device_->clear();
 }
 
-Passes::BestTickets Passes::add_best(const Goal& goal) {
+Passes::BestTickets Passes::add_best(const Goal& goal, const WeightedQuery& query) {
   const auto is_on_host = [&](const Route& route) { return route.driver == &host_; };
-  if (device_ == nullptr || std::ranges::none_of(routes_, is_on_host) ||
-      query_.nodes().size() > kMostPostponedNodes || !query_.is_sum_of_text()) {
-    return add_best_with([&](Driver& /*driver*/) { return goal; });
-  }
+  const bool postpones = device_ != nullptr && std::ranges::any_of(routes_, is_on_host) &&
+                         query.nodes().size() <= kMostPostponedNodes && query.is_sum_of_text();
   BestTickets tickets;
   float seed = 0;
   for (const Route& route : routes_) {
-    if (!is_on_host(route)) add_best(route, query_, goal, seed, tickets);
+    if (!postpones || !is_on_host(route)) add_best(route, query, goal, seed, tickets);
   }
+  if (!postpones) return tickets;
   tickets.postponed = postponed_count_++;
   postponed_.resize(std::max(postponed_.size(), postponed_count_));
-  postponed_[*tickets.postponed].query.assign(query_);
+  postponed_[*tickets.postponed].query.assign(query);
   postponed_[*tickets.postponed].goal = goal;
   return tickets;
 }

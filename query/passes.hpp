@@ -37,15 +37,17 @@ class Passes {
   // Somewhere to weigh a query.
   [[nodiscard]] WeightedQuery& query() { return query_; }
 
-  // These search for query(). goal_for(driver) may put details into that driver's pool.
+  // These search for query() unless they are given another. goal_for(driver) may put details into that
+  // driver's pool.
   template <class GoalFor>
   BestTickets add_best_with(GoalFor goal_for) {
     BestTickets tickets;
-    float seed = 0;  // One segment's holds for all.
+    float seed = 0;
     for (const Route& route : routes_) add_best(route, query_, goal_for(*route.driver), seed, tickets);
     return tickets;
   }
-  BestTickets add_best(const Goal& goal);
+  BestTickets add_best(const Goal& goal) { return add_best(goal, query_); }
+  BestTickets add_best(const Goal& goal, const WeightedQuery& query);
   std::optional<Driver::Ticket> add(const Route& route, const Goal& goal);
 
   [[nodiscard]] bool is_full() const { return host_.is_full() || (device_ != nullptr && device_->is_full()); }
@@ -86,6 +88,7 @@ class Passes {
   };
 
   void clear();
+  // One segment's `seed` holds for all.
   void add_best(const Route& route, const WeightedQuery& query, Goal goal, float& seed, BestTickets& tickets);
   void run_postponed(const Postponed& search, BestTickets& tickets);
 

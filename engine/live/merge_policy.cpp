@@ -22,9 +22,9 @@ struct Rule {
 Rule rule_for(MergeGoal goal, size_t free_segments) {
   if (goal == MergeGoal::kComplete) return {.growth = 1, .floor = 1, .most_bytes = uint64_t{8} << 30};
   if (goal == MergeGoal::kSettle) return {.growth = 1.5, .floor = 4096};
-  Rule rule{.growth = free_segments >= kCrowd ? 2.0 : 4.0, .floor = 64};
-  if (goal == MergeGoal::kSmall) rule.most_documents = 20'000;
-  return rule;
+  // Every search pays for each small segment, and rewriting one costs little.
+  if (goal == MergeGoal::kSmall) return {.growth = 2, .floor = 64, .most_documents = 20'000};
+  return {.growth = free_segments >= kCrowd ? 2.0 : 4.0, .floor = 64};
 }
 
 bool wastes_too_much(const MergeCandidate& segment, MergeGoal goal) {

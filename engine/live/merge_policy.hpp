@@ -21,7 +21,7 @@ struct MergeRange {
 };
 
 enum class MergeGoal : uint8_t {
-  kSmall,     // As kKeepUp, but only merges that take a moment, so that they never wait for a long one.
+  kSmall,     // Only merges that take a moment, so that they never wait for a long one.
   kKeepUp,    // About ten segments at most, and few rewrites of each document, while writes come in.
   kSettle,    // Fewer segments, once writes have paused.
   kComplete,  // As few as can be, without a deleted document.

@@ -115,8 +115,8 @@ void BatchInTurns::search(Passes& passes, size_t begin, size_t end, Failures& fa
     const size_t query = first_ + index;
     if (entry.size == 0 || k == 0) return {};
     try {
-      passes.query().assign(entry.weighted);
-      return passes.add_best({.size = entry.size, .minimum_score = hits_.scores(query, k - 1)});
+      return passes.add_best({.size = entry.size, .minimum_score = hits_.scores(query, k - 1)},
+                             entry.weighted);
     } catch (const InputError& error) {
       failures.push_back({query, error.what()});
       entry.size = 0;

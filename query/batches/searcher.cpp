@@ -128,8 +128,10 @@ struct Searcher::State {
     for (size_t first = 0; first < batch.texts.size(); first += kMostStreamedQueries) {
       const size_t count = std::min(kMostStreamedQueries, batch.texts.size() - first);
       BatchInTurns turns(batch, first, count, hits);
-      workers.run(snapshot, {}, count, ledger.recording(std::bind_front(&BatchInTurns::weigh, &turns), 0));
-      waves.for_each(fields, [&](const Targets& targets) {
+      const auto weigh = [&] {
+        workers.run(snapshot, {}, count, ledger.recording(std::bind_front(&BatchInTurns::weigh, &turns), 0));
+      };
+      waves.for_each(fields, weigh, [&](const Targets& targets) {
         workers.run(snapshot, targets, count,
                     ledger.recording(std::bind_front(&BatchInTurns::search, &turns), waves.size()));
       });

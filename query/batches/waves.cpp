@@ -102,7 +102,7 @@ Waves::Waves(const Snapshot& snapshot, Placement placement, const GpuRoom& room)
   }
 }
 
-void Waves::for_each(std::span<const FieldId> fields,
+void Waves::for_each(std::span<const FieldId> fields, const std::function<void()>& prepare,
                      const std::function<void(const Targets&)>& search) const {
   const auto load = [&](size_t wave) {
     Targets targets;
@@ -118,7 +118,8 @@ void Waves::for_each(std::span<const FieldId> fields,
   Targets current = staying_;
   for (size_t wave = 0; wave < streamed_.size(); ++wave) {
     std::future<Targets> next = std::async(std::launch::async, load, wave);
-    search(current);
+    if (wave == 0) prepare();
+    if (!current.list.empty()) search(current);
     current = next.get();
   }
   search(current);

@@ -17,12 +17,14 @@ class Waves {
 
   // With the pieces in place of their segments. Rows and statistics are unchanged.
   [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
-  [[nodiscard]] size_t size() const { return 1 + streamed_.size(); }
+  [[nodiscard]] size_t size() const { return streamed_.size() + (staying_.list.empty() ? 0 : 1); }
   [[nodiscard]] bool streams() const { return !streamed_.empty(); }
 
-  // Calls search(targets) for each wave, the resident segments first, while another thread copies the next
-  // wave's lists of `fields` to the GPU. At most two streamed waves are there at a time.
-  void for_each(std::span<const FieldId> fields, const std::function<void(const Targets&)>& search) const;
+  // Only if it streams(). Calls prepare(), and then search(targets) for each wave, the resident segments
+  // first. Meanwhile another thread copies the next wave's lists of `fields` to the GPU. At most two streamed
+  // waves are there at a time.
+  void for_each(std::span<const FieldId> fields, const std::function<void()>& prepare,
+                const std::function<void(const Targets&)>& search) const;
 
  private:
   Place place_;

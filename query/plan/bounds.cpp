@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "query/plan/clause_writer.hpp"
 #include "query/plan/cover.hpp"
 
 namespace warpdex {
@@ -73,15 +72,16 @@ void Bounds::add_phrase(uint32_t at, Context context) {
 void Bounds::add_term(uint32_t at, Context context) {
   const Clause& clause = draft_->clauses[at];
   const ClauseNote& note = draft_->notes[at];
-  const std::array products = highest_products(clause.term, note.summary, *pool_);
-  Step step{.list = clause.term.list, .flat = context.flat, .clause = at};
+  Step& step = steps_.emplace_back();
+  step.list = clause.term.list;
+  step.flat = context.flat;
+  step.clause = at;
   step.bounds[0] = context.required ? -std::numeric_limits<float>::infinity() : 0;
   for (uint32_t each = 0; each < kTopClass; ++each) {
     step.bounds[each + 1] =
-        context.flat + score_of_product(clause.term.scoring, clause.weight, products[each]);
+        context.flat + score_of_product(clause.term.scoring, clause.weight, note.highest_products[each]);
   }
   total_weight_ += std::max(clause.weight + context.flat, step.bounds.back());
-  steps_.push_back(step);
 
   Plan& plan = draft_->plan;
   if (context.sufficient && note.summary != nullptr && plan.goal.kind == GoalKind::kBestScores &&

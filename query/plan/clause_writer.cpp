@@ -13,6 +13,33 @@ constexpr size_t kFewTerms = 8;
 // Converts the size of a run of lists into a guess at their postings.
 constexpr uint64_t kPostingsPerWord = 2;
 
+void find_highest_products(const TermLeaf& term, const float* factors, ClauseNote& note) {
+  if (term.scoring == Scoring::kBm25 && note.summary != nullptr) {
+    note.highest_products = note.summary->highest_products(factors);
+    return;
+  }
+  std::ranges::transform(term.limits, note.highest_products.begin(), [&](uint32_t limit) {
+    const uint32_t frequency = std::min(limit, term.limits.back());
+    return term.scoring == Scoring::kBm25 ? static_cast<float>(frequency) * factors[1]
+                                          : vector_product(term.scoring, frequency);
+  });
+}
+
+void prefetch_lists(const WeightedQuery& query, const Target& target) {
+  const FieldLists* lists = nullptr;
+  FieldId field = 0;
+  for (int link = 0; link < FieldLists::kLinks; ++link) {
+    for (const WeightedNode& node : query.nodes()) {
+      const uint32_t ordinal =
+          node.kind == ClauseKind::kTerm ? query.found(node, target.index).ordinal : WeightedQuery::kAbsent;
+      if (ordinal == WeightedQuery::kAbsent) continue;
+      if (std::exchange(field, node.field) != node.field || lists == nullptr)
+        lists = &target.residence->lists(field);
+      lists->prefetch(ordinal, link);
+    }
+  }
+}
+
 class ClauseWriter {
  public:
   ClauseWriter(const Snapshot& snapshot, const WeightedQuery& query, const Target& target,
@@ -48,40 +75,43 @@ class ClauseWriter {
 
  private:
   bool write_term(const WeightedNode& node, bool with_positions) {
-    const uint32_t ordinal = query_.ordinal(node, target_.index);
+    const auto [ordinal, deleted] = query_.found(node, target_.index);
     if (ordinal == WeightedQuery::kAbsent) return false;
     Clause& clause = append_term(node.field, ordinal, node.occur);
+    draft_.notes.back().deleted = deleted;
     clause.weight = node.weight;
     clause.number = node.number;
     if (with_positions) clause.term.positions = target_.residence->positions(node.field, ordinal);
     return true;
   }
 
+  // The clause is filled in where it lies: copying what was just written piece by piece stalls the processor.
   Clause& append_term(FieldId field, uint32_t ordinal, Occur occur) {
     const auto [list, summary] = target_.residence->list(field, ordinal);
     const FieldType type = snapshot_.mapping().field(field).type;
-    TermLeaf term{.list = list,
-                  .norms = target_.residence->norms(field),
-                  .positions = nullptr,
-                  .factors = factors_.offset(snapshot_, field, pool_),
-                  .limits = summary != nullptr ? summary->limits : limits_of_tail(field, ordinal, type),
-                  .highest_product = 0,
-                  .scoring = type < FieldType::kSparse    ? Scoring::kBm25
-                             : type == FieldType::kSparse ? Scoring::kWeight
-                                                          : Scoring::kCount};
-    term.highest_product = highest_products(term, summary, pool_).back();
-    const auto& deletions = target_.live->deletions;
-    draft_.notes.push_back({.matches = list.count,
-                            .summary = summary,
-                            .deleted = deletions ? deletions->with_term(field, ordinal) : 0});
-    const auto end = static_cast<uint32_t>(draft_.clauses.size() + 1);
-    return draft_.clauses.emplace_back(
-        Clause{.kind = ClauseKind::kTerm, .occur = occur, .end = end, .term = term});
+    Clause& clause = draft_.clauses.emplace_back();
+    clause.kind = ClauseKind::kTerm;
+    clause.occur = occur;
+    clause.end = static_cast<uint32_t>(draft_.clauses.size());
+    TermLeaf& term = clause.term;
+    term.norms = target_.residence->norms(field);
+    term.factors = factors_.offset(snapshot_, field, pool_);
+    term.list = list;
+    term.limits = summary != nullptr ? summary->limits : limits_of_tail(field, ordinal, type);
+    term.scoring = type < FieldType::kSparse    ? Scoring::kBm25
+                   : type == FieldType::kSparse ? Scoring::kWeight
+                                                : Scoring::kCount;
+    ClauseNote& note = draft_.notes.emplace_back();
+    note.matches = list.count;
+    note.summary = summary;
+    find_highest_products(term, pool_.at<float>(term.factors), note);
+    term.highest_product = note.highest_products.back();
+    return clause;
   }
 
   // BM25 levels off, so the width of the frequencies bounds them closely enough.
   [[nodiscard]] ClassLimits limits_of_tail(FieldId field, uint32_t ordinal, FieldType type) const {
-    const EncodedBlock extra = target_.residence->host_list(field, ordinal).list.block(0).frequencies;
+    const EncodedBlock extra = target_.residence->lists(field).list(ordinal).list.block(0).frequencies;
     if (type != FieldType::kSparse) return {{1, 2, 1U << extra.bits}};
     uint32_t highest = 0;
     FrequencyCodec::Tail::decode(
@@ -181,7 +211,10 @@ class ClauseWriter {
     draft_.clauses[at].kind = ClauseKind::kConstant;
     draft_.clauses[at].number = 1;
     for (uint32_t member = set.lower; member < set.upper; ++member) {
-      append_term(set.field, draft_.member(set, member), Occur::kShould);
+      const uint32_t ordinal = draft_.member(set, member);
+      append_term(set.field, ordinal, Occur::kShould);
+      if (target_.live->deletions)
+        draft_.notes.back().deleted = target_.live->deletions->with_term(set.field, ordinal);
     }
   }
 
@@ -195,19 +228,6 @@ class ClauseWriter {
 };
 
 }  // namespace
-
-std::array<float, kTopClass> highest_products(const TermLeaf& term, const TermSummary* summary,
-                                              const Pool& pool) {
-  const auto* factors = pool.at<float>(term.factors);
-  if (term.scoring == Scoring::kBm25 && summary != nullptr) return summary->highest_products(factors);
-  std::array<float, kTopClass> products{};
-  std::ranges::transform(term.limits, products.begin(), [&](uint32_t limit) {
-    const uint32_t frequency = std::min(limit, term.limits.back());
-    return term.scoring == Scoring::kBm25 ? static_cast<float>(frequency) * factors[1]
-                                          : vector_product(term.scoring, frequency);
-  });
-  return products;
-}
 
 float average_length(const Snapshot& snapshot, FieldId field) {
   const FieldStatistics statistics = snapshot.statistics(field);
@@ -239,6 +259,7 @@ bool write_clauses(const Snapshot& snapshot, const WeightedQuery& query, const T
   draft.clauses.clear();
   draft.notes.clear();
   draft.members.clear();
+  prefetch_lists(query, target);
   return ClauseWriter(snapshot, query, target, factors, pool, draft).write(0);
 }
 

@@ -16,10 +16,6 @@ class FactorTables {
   std::vector<std::pair<FieldId, uint32_t>> offsets_;
 };
 
-// For each class from 1 up, the most that a term's product comes to in that class or a lower one.
-std::array<float, kTopClass> highest_products(const TermLeaf& term, const TermSummary* summary,
-                                              const Pool& pool);
-
 float average_length(const Snapshot& snapshot, FieldId field);
 
 // The ordinals of the terms in [lower, upper).

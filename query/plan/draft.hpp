@@ -17,6 +17,8 @@ struct ClauseNote {
   // Of a term.
   const TermSummary* summary = nullptr;
   uint32_t deleted = 0;
+  // For each class from 1 up, the most that its product comes to in that class or a lower one.
+  std::array<float, kTopClass> highest_products{};
 
   // Of a range or a set: the terms [lower, upper) of `field`, or those places in Draft::members.
   enum class Members : uint8_t { kOrdinalRange, kOrdinals, kDocuments };

@@ -91,10 +91,10 @@ void Residence::warm_up(FieldId field) const {
 }
 
 PreparedList Residence::list(FieldId field, uint32_t ordinal) const {
-  if (host_ == nullptr) return host_list(field, ordinal);
+  if (host_ == nullptr) return lists(field).list(ordinal);
   warm_up(field);
   const FieldArrays& arrays = *fields_[field];
-  PreparedList prepared = host_list(field, ordinal);
+  PreparedList prepared = lists(field).list(ordinal);
   prepared.list.words = arrays.postings.translate(prepared.list.words);
   if (prepared.list.filter != nullptr) prepared.list.filter = arrays.tables.translate(prepared.list.filter);
   return prepared;

@@ -49,15 +49,11 @@ class Residence {
   // Prepares and places all of a field's lists now.
   void warm_up(FieldId field) const;
 
-  // The same list in host memory.
-  [[nodiscard]] PreparedList host_list(FieldId field, uint32_t ordinal) const {
-    return lists(field).list(ordinal);
-  }
+  // In host memory.
+  [[nodiscard]] const FieldLists& lists(FieldId field) const;
 
  private:
   struct FieldArrays;
-
-  [[nodiscard]] const FieldLists& lists(FieldId field) const;
 
   const Segment& segment_;
   Place place_;

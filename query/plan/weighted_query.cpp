@@ -37,7 +37,7 @@ void WeightedQuery::open_root(const Snapshot& snapshot, const Query* filter) {
   segments_ = snapshot.segments().size();
   depth_ = leaves_ = sets_ = 0;
   nodes_.clear();
-  ordinals_.clear();
+  found_.clear();
   frequencies_.clear();
   addends_.clear();
   open(ClauseKind::kBool, Occur::kMust, 0, 1);
@@ -83,7 +83,7 @@ void WeightedQuery::assign(const WeightedQuery& other) {
   snapshot_ = other.snapshot_;
   segments_ = other.segments_;
   nodes_ = other.nodes_;
-  ordinals_ = other.ordinals_;
+  found_ = other.found_;
   frequencies_ = other.frequencies_;
 }
 
@@ -196,13 +196,22 @@ void WeightedQuery::gather_sum(std::span<const Query> clauses, float boost) {
   }
 }
 
-void WeightedQuery::add_addends(size_t first) {
-  const std::span<Addend> addends = std::span(addends_).subspan(first);
-  for (const LiveSegment& live : snapshot_->segments()) {
-    for (const Addend& addend : addends) {
-      if (const SegmentField* field = live.segment->field(addend.field)) field->terms.prefetch(addend.hash);
+void WeightedQuery::prefetch(std::span<const Addend> addends) const {
+  for (int link = 0; link < StringTable::kLinks; ++link) {
+    for (const LiveSegment& live : snapshot_->segments()) {
+      for (const Addend& addend : addends) {
+        const SegmentField* field = live.segment->field(addend.field);
+        if (field == nullptr) continue;
+        if (const auto ordinal = field->terms.prefetch(addend.hash, link))
+          __builtin_prefetch(field->entries.unchecked() + *ordinal);
+      }
     }
   }
+}
+
+void WeightedQuery::add_addends(size_t first) {
+  const std::span<Addend> addends = std::span(addends_).subspan(first);
+  prefetch(addends);
   const auto identity = [](const Addend& each) { return std::tie(each.hash, each.field, each.term); };
   std::ranges::sort(addends, [&](const Addend& a, const Addend& b) {
     return identity(a) != identity(b) ? identity(a) < identity(b) : a.order < b.order;
@@ -232,7 +241,8 @@ uint64_t WeightedQuery::add_term(FieldId field, std::string_view term, uint64_t 
     const SegmentField* stored = live.segment->field(field);
     const std::optional<uint32_t> ordinal = stored != nullptr ? stored->terms.find(term, hash) : std::nullopt;
     const uint32_t count = ordinal ? live.frequency(field, *ordinal) : 0;
-    ordinals_.push_back(count > 0 ? *ordinal : kAbsent);
+    found_.push_back(count > 0 ? Found{*ordinal, stored->entries[*ordinal].count - count}
+                               : Found{kAbsent, 0});
     frequency += count;
   }
   close(open(ClauseKind::kTerm, occur, 0, position));
@@ -258,7 +268,7 @@ bool WeightedQuery::is_sum_of_text() const {
 float WeightedQuery::ceiling_in(size_t segment) const {
   double sum = 0;
   for (const WeightedNode& term : nodes().subspan(1))
-    sum += ordinal(term, segment) == kAbsent ? 0 : term.weight;
+    sum += found(term, segment).ordinal == kAbsent ? 0 : term.weight;
   return static_cast<float>(sum);
 }
 

@@ -47,8 +47,13 @@ class WeightedQuery {
   // In prefix order, under a kBool.
   [[nodiscard]] std::span<const WeightedNode> nodes() const { return nodes_; }
 
-  [[nodiscard]] uint32_t ordinal(const WeightedNode& term, size_t segment) const {
-    return ordinals_[term.lookup * segments_ + segment];
+  // A term in one segment.
+  struct Found {
+    uint32_t ordinal;  // kAbsent if no live document has it.
+    uint32_t deleted;  // The deleted documents that have it.
+  };
+  [[nodiscard]] Found found(const WeightedNode& term, size_t segment) const {
+    return found_[term.lookup * segments_ + segment];
   }
 
   // How many documents are sure to match, going by the commonest term that is enough by itself.
@@ -87,6 +92,7 @@ class WeightedQuery {
   void add_sum(std::span<const Query> clauses, float boost);
   void gather_sum(std::span<const Query> clauses, float boost);
   void add_addends(size_t first);
+  void prefetch(std::span<const Addend> addends) const;
 
   // Appends an unweighted term and returns its live document frequency.
   uint64_t add_term(FieldId field, std::string_view term, uint64_t hash, Occur occur, uint32_t position = 0);
@@ -98,7 +104,7 @@ class WeightedQuery {
   uint32_t leaves_ = 0;
   uint32_t sets_ = 0;
   std::vector<WeightedNode> nodes_;
-  std::vector<uint32_t> ordinals_;     // Lookups x segments.
+  std::vector<Found> found_;           // Lookups x segments.
   std::vector<uint64_t> frequencies_;  // For each lookup.
   std::vector<Addend> addends_;
   Tokens tokens_;
