@@ -5,6 +5,8 @@
 // device/launch.cuh has the GPU's, and the tests have one that runs on the host.
 #pragma once
 
+#include <type_traits>
+
 #include "device/portable.hpp"
 
 namespace warpdex {
@@ -59,6 +61,20 @@ class BlockChain {
     return last;
   }
 };
+
+// Another lane's `value`, which is whole words or nothing.
+template <class Lanes, class T>
+WARPDEX_COOPERATIVE T from_lane(const T& value, uint32_t lane) {
+  if constexpr (std::is_empty_v<T>) {
+    return value;
+  } else {
+    using Words = std::array<uint32_t, sizeof(T) / 4>;
+    auto words = __builtin_bit_cast(Words, value);
+    WARPDEX_UNROLL
+    for (uint32_t word = 0; word < words.size(); ++word) words[word] = Lanes::shuffle(words[word], lane);
+    return __builtin_bit_cast(T, words);
+  }
+}
 
 // The sum of `value` over this lane and those before it.
 template <class Lanes>

@@ -16,9 +16,13 @@ constexpr int kGpuLanes = 4;
 // Hundreds of short queries, a page of text, or twenty wildcards.
 constexpr size_t kHeavyEffort = 1000;
 
-size_t lanes(const ServerOptions& options, Device device) {
+// Every further segment, such as those of fresh writes, keeps a batch longer on the host.
+constexpr int kGpuLanesForSegments = 8;
+
+size_t lanes(const ServerOptions& options, Device device, size_t segments = 1) {
   if (options.most_batches > 0) return options.most_batches;
-  return device == Device::kGpu ? kGpuLanes : std::max(thread_count(options.device.threads), kGpuLanes);
+  if (device == Device::kGpu) return segments > 1 ? kGpuLanesForSegments : kGpuLanes;
+  return std::max(thread_count(options.device.threads), kGpuLanes);
 }
 
 }  // namespace
@@ -56,7 +60,8 @@ SearchResult Node::search(const std::shared_ptr<const IndexView>& view, SearchRe
 Batcher::Results Node::run(std::shared_ptr<const IndexView> view, std::span<const SearchRequest> requests) {
   std::vector<SearchResult> results = searcher.search(view->snapshot(), requests);
   const size_t on_gpu = std::ranges::count(results, Device::kGpu, &SearchResult::device);
-  batcher.set_lanes(lanes(options, on_gpu > 0 ? Device::kGpu : Device::kCpu));
+  batcher.set_lanes(
+      lanes(options, on_gpu > 0 ? Device::kGpu : Device::kCpu, view->snapshot().segments().size()));
   metrics.count_queries(Device::kGpu, on_gpu);
   metrics.count_queries(Device::kCpu, results.size() - on_gpu);
   return {.view = std::move(view), .results = std::move(results)};

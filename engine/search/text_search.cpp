@@ -24,15 +24,11 @@ std::vector<FieldId> searched_fields(const Mapping& mapping, std::span<const std
 }
 
 HitMatrix HitStorage::matrix(size_t queries, size_t k) {
-  if (queries * k > capacity_) {
-    capacity_ = 0;
-    rows_ = std::make_unique_for_overwrite<int64_t[]>(queries * k);
-    scores_ = std::make_unique_for_overwrite<float[]>(queries * k);
-    capacity_ = queries * k;
-  }
+  if (queries * k > rows_.size()) rows_ = ZeroedArray<int64_t>(queries * k);
+  if (queries * k > scores_.size()) scores_ = ZeroedArray<float>(queries * k);
   counts_.resize(queries);
-  return {.rows = {.data = rows_.get(), .rows = queries, .columns = k},
-          .scores = {.data = scores_.get(), .rows = queries, .columns = k},
+  return {.rows = {.data = rows_.data(), .rows = queries, .columns = k},
+          .scores = {.data = scores_.data(), .rows = queries, .columns = k},
           .counts = counts_};
 }
 

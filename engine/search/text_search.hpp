@@ -1,11 +1,11 @@
 // What every interface needs around the Searcher's path for batches of free text.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/memory_map.hpp"
 #include "query/batches/searcher.hpp"
 
 namespace warpdex {
@@ -21,9 +21,9 @@ class HitStorage {
   HitMatrix matrix(size_t queries, size_t k);
 
  private:
-  std::unique_ptr<int64_t[]> rows_;
-  std::unique_ptr<float[]> scores_;
-  size_t capacity_ = 0;
+  // Large ones get huge pages, which are far quicker to take and to give back.
+  ZeroedArray<int64_t> rows_;
+  ZeroedArray<float> scores_;
   std::vector<uint32_t> counts_;
 };
 

@@ -210,8 +210,7 @@ class BlockTally {
     return uint64_t{++matches_} * kThreads > plan_->goal.below;
   }
 
-  // Takes the documents `first` + i for each bit i. A whole warp calls it, and votes to stay in step: lanes
-  // that drift apart in a loop with atomics in it go on one at a time.
+  // Takes the documents `first` + i for each bit i. A whole warp calls it, and votes to stay in step.
   WARPDEX_COOPERATIVE void collect_word(uint32_t first, uint32_t bits) {
     matches_ += count_ones(bits);
     add([&](auto visit) {

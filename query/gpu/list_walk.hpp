@@ -29,27 +29,19 @@ struct alignas(16) Tile : std::array<uint32_t, kTileWords> {
 struct BlockHandle {
   uint64_t address = 0;
   uint32_t base = 0;
-  uint32_t shape = 0;  // A byte each for the count, the two widths, and the thread whose list it is in.
+  uint32_t shape = 0;  // A byte each for the count and the two widths.
 
   // It also asks for the block's words.
-  WARPDEX_PORTABLE static BlockHandle of(const PostingBlock& block, uint32_t owner) {
+  WARPDEX_PORTABLE static BlockHandle of(const PostingBlock& block) {
     const uint32_t* end =
         block.frequencies.words + FrequencyCodec::word_count(block.count(), block.frequencies.bits);
     WARPDEX_NO_UNROLL
     for (const uint32_t* line = block.documents.words; line < end; line += 32) prefetch(line);
     prefetch(end);
     return {reinterpret_cast<uint64_t>(block.documents.words), block.base,
-            block.count() | block.documents.bits << 8 | block.frequencies.bits << 16 | owner << 24};
+            block.count() | block.documents.bits << 8 | block.frequencies.bits << 16};
   }
 
-  template <class Lanes>
-  [[nodiscard]] WARPDEX_COOPERATIVE BlockHandle from_lane(uint32_t lane) const {
-    const uint64_t high = Lanes::shuffle(static_cast<uint32_t>(address >> 32), lane);
-    const uint32_t low = Lanes::shuffle(static_cast<uint32_t>(address), lane);
-    return {high << 32 | low, Lanes::shuffle(base, lane), Lanes::shuffle(shape, lane)};
-  }
-
-  [[nodiscard]] WARPDEX_PORTABLE uint32_t owner() const { return shape >> 24; }
   [[nodiscard]] WARPDEX_PORTABLE uint32_t count() const { return shape & 0xFF; }
 
   // `length` is count(), which a caller may know as a constant.
@@ -59,8 +51,7 @@ struct BlockHandle {
   }
   [[nodiscard]] WARPDEX_PORTABLE EncodedBlock frequencies(uint32_t length) const {
     const EncodedBlock first = documents(length);
-    return {first.words + DocumentCodec::word_count(first.count, first.bits), first.count,
-            shape >> 16 & 0xFF};
+    return {first.words + DocumentCodec::word_count(first.count, first.bits), first.count, shape >> 16};
   }
 };
 
@@ -104,14 +95,14 @@ WARPDEX_COOPERATIVE LanePostings decode_block(const BlockHandle& block, uint32_t
   return postings;
 }
 
-// Calls visit(list, postings) until some thread has had each posting in [begin, end) of the lists list_of(0)
-// to list_of(count - 1). Without kFrequencies they are not decoded. All threads call it together.
+// Calls visit(note_of(list), postings) until some thread has had each posting in [begin, end) of the lists
+// list_of(0) to list_of(count - 1). Without kFrequencies they are not decoded. All threads call it together.
 //
 // Reaching a block is a chain of reads from memory. Each thread follows one list's chain and then one
-// block's, so that the warps, which decode those blocks one by one, need not wait.
-template <class Lanes, uint32_t kThreads, bool kFrequencies, class ListOf, class Visit>
+// block's, and makes its note, so that the warps, which decode those blocks one by one, need not wait.
+template <class Lanes, uint32_t kThreads, bool kFrequencies, class ListOf, class NoteOf, class Visit>
 WARPDEX_COOPERATIVE void walk_lists(uint32_t count, uint32_t begin, uint32_t end, Tile& tile,
-                                    WarpScratch& scratch, ListOf list_of, Visit visit) {
+                                    WarpScratch& scratch, ListOf list_of, NoteOf note_of, Visit visit) {
   constexpr uint32_t kWarps = kThreads / kWarpLanes;
   static_assert(kThreads <= kMostThreads && kMostThreads <= 256);
   for (uint32_t first_list = 0; first_list < count; first_list += kThreads) {
@@ -120,7 +111,7 @@ WARPDEX_COOPERATIVE void walk_lists(uint32_t count, uint32_t begin, uint32_t end
       const TermList list = list_of(own);
       if (list.is_all_tail()) {
         walk_tail<kFrequencies>(list, begin, end,
-                                [&](const LanePostings& postings) { visit(own, postings); });
+                                [&](const LanePostings& postings) { visit(note_of(own), postings); });
       } else {
         blocks = tile.end_blocks[Lanes::thread()] = list.blocks_before(end);
         blocks -= list.seek_quickly(begin);
@@ -134,14 +125,16 @@ WARPDEX_COOPERATIVE void walk_lists(uint32_t count, uint32_t begin, uint32_t end
 
     for (uint32_t first = Lanes::warp(); first < total; first += kThreads) {
       BlockHandle own;
+      decltype(note_of(0)) note{};
       if (const uint32_t item = first + Lanes::lane() * kWarps; item < total) {
         const std::array<uint32_t, 2> place = tile.locate(item);
-        own = BlockHandle::of(list_of(first_list + place[0]).block(place[1]), place[0]);
+        own = BlockHandle::of(list_of(first_list + place[0]).block(place[1]));
+        note = note_of(first_list + place[0]);
       }
       for (uint32_t lane = 0; lane < kWarpLanes && first + lane * kWarps < total; ++lane) {
-        const BlockHandle block = own.from_lane<Lanes>(lane);
+        const BlockHandle block = from_lane<Lanes>(own, lane);
         // Whole blocks have a copy of their own, which need not test the count.
-        visit(first_list + block.owner(),
+        visit(from_lane<Lanes>(note, lane),
               block.count() == kBlockLength
                   ? decode_block<Lanes, kFrequencies>(block, kBlockLength, begin, scratch)
                   : decode_block<Lanes, kFrequencies>(block, block.count(), begin, scratch));
@@ -173,12 +166,14 @@ WARPDEX_COOPERATIVE void set_union_bits(const std::byte* pool, const ListUnion& 
   const auto set = [&](uint32_t index) {
     if (index < end - begin) Lanes::atomic_or(&tile[index / 32], 1U << index % 32);
   };
-  const auto set_each = [&](uint32_t /*list*/, const LanePostings& postings) {
+  struct NoNote {};
+  const auto set_each = [&](NoNote /*note*/, const LanePostings& postings) {
     WARPDEX_UNROLL
     for (uint32_t round = 0; round < kValuesPerLane; ++round) set(postings.indices[round]);
   };
   sources.for_each_group(pool, [&](uint32_t count, auto list_of) {
-    walk_lists<Lanes, kThreads, false>(count, begin, end, tile, scratch, list_of, set_each);
+    walk_lists<Lanes, kThreads, false>(
+        count, begin, end, tile, scratch, list_of, [](uint32_t /*list*/) { return NoNote(); }, set_each);
   });
   const auto* documents = reinterpret_cast<const uint32_t*>(pool + sources.documents);
   for (uint32_t index = Lanes::thread(); index < sources.document_count; index += kThreads) {

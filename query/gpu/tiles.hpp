@@ -39,6 +39,20 @@ class TileAdder {
  private:
   using Shares = std::array<float, kValuesPerLane>;
 
+  enum class Formula : uint8_t { kCount, kSmallWeight, kWeight, kBm25 };
+
+  // How a step's postings become addends.
+  struct Note {
+    float weight;
+    float flat;
+    uint32_t clause_and_formula;
+
+    [[nodiscard]] WARPDEX_PORTABLE uint32_t clause() const { return clause_and_formula >> 2; }
+    [[nodiscard]] WARPDEX_PORTABLE Formula formula() const {
+      return static_cast<Formula>(clause_and_formula & 3);
+    }
+  };
+
   // What is proposed is a document under its counter, in units and rounded up. At the top it says nothing.
   static constexpr uint32_t kDocumentBits = 24;
   static constexpr uint32_t kTopShare = 255;
@@ -55,20 +69,30 @@ class TileAdder {
     return counters_.counter_for(funnel_.collector().cut() - plan_.steps[added_ - 1].later);
   }
 
+  [[nodiscard]] WARPDEX_COOPERATIVE Note note_of(const Step& step) const {
+    const Clause& clause = plan_.clauses[step.clause];
+    Formula formula = clause.term.scoring == Scoring::kBm25 ? Formula::kBm25 : Formula::kCount;
+    if (clause.term.scoring == Scoring::kWeight)
+      formula = clause.term.limits.back() <= WeightCode::kFirstIntegerCode ? Formula::kSmallWeight
+                                                                           : Formula::kWeight;
+    return {clause.weight * counters_.scale(), std::fma(step.flat, counters_.scale(), 1.0F),
+            step.clause << 2 | static_cast<uint32_t>(formula)};
+  }
+
   // What each posting scores for a weight of 1. The choice of a formula stays outside the loops, so that
   // their reads from memory overlap.
-  [[nodiscard]] WARPDEX_COOPERATIVE Shares shares_of(const TermLeaf& term, const LanePostings& postings,
+  [[nodiscard]] WARPDEX_COOPERATIVE Shares shares_of(const Note& note, const LanePostings& postings,
                                                      uint32_t begin, uint32_t size) const {
     const auto each = [](auto value_of) {
       return Shares{value_of(0), value_of(1), value_of(2), value_of(3)};
     };
     const LaneValues& frequencies = postings.frequencies;
-    if (term.scoring == Scoring::kCount) return {1, 1, 1, 1};
-    if (term.scoring == Scoring::kWeight) {
-      return term.limits.back() <= WeightCode::kFirstIntegerCode
-                 ? each([&](uint32_t round) { return WeightCode::small_weight(frequencies[round]); })
-                 : each([&](uint32_t round) { return WeightCode::weight(frequencies[round]); });
-    }
+    if (note.formula() == Formula::kCount) return {1, 1, 1, 1};
+    if (note.formula() == Formula::kSmallWeight)
+      return each([&](uint32_t round) { return WeightCode::small_weight(frequencies[round]); });
+    if (note.formula() == Formula::kWeight)
+      return each([&](uint32_t round) { return WeightCode::weight(frequencies[round]); });
+    const TermLeaf& term = plan_.clauses[note.clause()].term;
     const Shares factors = each([&](uint32_t round) {
       return DocumentReader{plan_, begin + lesser(postings.indices[round], size - 1), 0}.factor(term);
     });
@@ -76,16 +100,14 @@ class TileAdder {
         [&](uint32_t round) { return bm25(1, static_cast<float>(frequencies[round]), factors[round]); });
   }
 
-  WARPDEX_COOPERATIVE void add_postings(const Step& step, const LanePostings& postings, uint32_t begin,
+  WARPDEX_COOPERATIVE void add_postings(const Note& note, const LanePostings& postings, uint32_t begin,
                                         uint32_t size) const {
-    const Clause& clause = plan_.clauses[step.clause];
-    const float weight = clause.weight * counters_.scale();
-    const float flat = std::fma(step.flat, counters_.scale(), 1.0F);
-    const Shares shares = shares_of(clause.term, postings, begin, size);
+    const Shares shares = shares_of(note, postings, begin, size);
     WARPDEX_UNROLL
     for (uint32_t round = 0; round < kValuesPerLane; ++round) {
       if (postings.indices[round] < size)
-        counters_.add(postings.indices[round], static_cast<uint32_t>(std::fma(weight, shares[round], flat)));
+        counters_.add(postings.indices[round],
+                      static_cast<uint32_t>(std::fma(note.weight, shares[round], note.flat)));
     }
   }
 
@@ -93,8 +115,9 @@ class TileAdder {
     walk_lists<Lanes, kThreads, true>(
         added_, begin, end, tile_, scratch,
         [&](uint32_t step) -> const TermList& { return plan_.steps[step].list; },
-        [&](uint32_t step, const LanePostings& postings) {
-          add_postings(plan_.steps[step], postings, begin, end - begin);
+        [&](uint32_t step) { return note_of(plan_.steps[step]); },
+        [&](const Note& note, const LanePostings& postings) {
+          add_postings(note, postings, begin, end - begin);
         });
     const uint64_t waiting = counters_.own_from(least_counter());
     added_ == plan_->steps ? promise_best_first(begin, waiting) : propose(begin, waiting);

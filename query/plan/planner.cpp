@@ -29,8 +29,8 @@ constexpr uint32_t kFewDocuments = 65'536;
 constexpr uint64_t kPostingsPerRescoredTerm = 100;
 constexpr uint64_t kDocumentsPerSummedPosting = 8;
 
-// See Plan::skipped_share. From 0.4 to 0.8 makes little difference.
-constexpr float kSkippedShare = 0.6F;
+// See Plan::skipped_share. More than 0.6 lets too many documents through to the filters.
+constexpr float kSkippedShare = 0.48F;
 
 // Past this many leads, ceilings come from the steps' sum, as evaluating each would take the square.
 constexpr uint32_t kEvaluatedCeilings = 16;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 #include <warpdex/errors.hpp>
 #include <warpdex/limits.hpp>
 
@@ -22,16 +21,6 @@ bool keeps_zeros(const Aggregation& aggregation) {
 
 double bucket_of(const HistogramAggregation& histogram, FieldType type, std::string_view term) {
   return std::floor((numeric_value(type, term) - histogram.offset) / histogram.interval) + 0.0;
-}
-
-// For pairs of a term, or its ordinal, and a count.
-auto in_order_of(const TermsAggregation& aggregation) {
-  return [order = aggregation.order](const auto& a, const auto& b) {
-    using enum TermsAggregation::Order;
-    if (order == kTermDescending) return a.first > b.first;
-    if (order == kTermAscending || a.second == b.second) return a.first < b.first;
-    return order == kCountAscending ? a.second < b.second : a.second > b.second;
-  };
 }
 
 // The first ordinal of each bucket that has a term.
@@ -119,29 +108,25 @@ void Aggregator::read(const Target& target, std::span<const uint64_t> counters) 
 void Aggregator::read_no_matches(const Target& target) {
   for (const Part& part : parts_) {
     if (part.segment != target.index || !keeps_zeros(aggregations_[part.aggregation])) continue;
-    read_part(part, *target.live, std::vector<uint64_t>(part.plan.counters));
+    read_part(part, *target.live, {});
   }
 }
 
 void Aggregator::read_part(const Part& part, const LiveSegment& live, std::span<const uint64_t> counters) {
   const Aggregation& aggregation = aggregations_[part.aggregation];
   const StringTable& terms = live.segment->field(field_of(aggregation))->terms;
-  const bool with_zeros = keeps_zeros(aggregation);
+
   const FieldType type = mapping_.field(field_of(aggregation)).type;
   Gathered& gathered = gathered_[part.aggregation];
   AggregationResult& result = gathered.result;
-  ++gathered.term_runs;
-  if (part.plan.kind == TallyPlan::Kind::kTerms && !with_zeros &&
-      std::ranges::count(parts_, part.aggregation, &Part::aggregation) == 1) {
-    read_only_terms(std::get<TermsAggregation>(aggregation), terms, counters, gathered);
+  if (part.plan.kind == TallyPlan::Kind::kTerms) {
+    gathered.terms.push_back({&live, counters});
     return;
   }
   for (uint32_t index = 0; index < counters.size(); ++index) {
     const uint64_t count = counters[index];
-    if (count == 0 && (!with_zeros || live.frequency(field_of(aggregation), index) == 0)) continue;
-    if (part.plan.kind == TallyPlan::Kind::kTerms) {
-      gathered.terms.emplace_back(terms[index], count);
-    } else if (part.plan.kind == TallyPlan::Kind::kRanges) {
+    if (count == 0) continue;
+    if (part.plan.kind == TallyPlan::Kind::kRanges) {
       result.buckets[index].count += count;
     } else if (part.plan.kind == TallyPlan::Kind::kBuckets) {
       gathered
@@ -157,52 +142,13 @@ void Aggregator::read_part(const Part& part, const LiveSegment& live, std::span<
   }
 }
 
-// With one segment its counts are final, so only the terms that make the cut are looked up.
-void Aggregator::read_only_terms(const TermsAggregation& aggregation, const StringTable& terms,
-                                 std::span<const uint64_t> counters, Gathered& gathered) {
-  auto counted =
-      std::views::iota(size_t{0}, counters.size()) |
-      std::views::transform([&](size_t ordinal) { return std::pair(ordinal, counters[ordinal]); }) |
-      std::views::filter([&](const auto& each) { return each.second >= aggregation.minimum_count; });
-  std::vector<std::pair<size_t, uint64_t>> best(std::min<size_t>(aggregation.size, counters.size()));
-  best.erase(std::ranges::partial_sort_copy(counted, best, in_order_of(aggregation)).out, best.end());
-  for (const auto& each : counted) gathered.result.other_count += each.second;
-  for (const auto& [ordinal, count] : best) {
-    gathered.terms.emplace_back(terms[ordinal], count);
-    gathered.result.other_count -= count;
-  }
-}
-
-void Aggregator::finish_terms(const TermsAggregation& aggregation, Gathered& gathered) {
-  auto terms = std::move(gathered.terms);
-  if (gathered.term_runs > 1) {
-    std::ranges::sort(terms);
-    for (size_t index = terms.size(); index-- > 1;) {
-      if (terms[index].first == terms[index - 1].first) terms[index - 1].second += terms[index].second;
-    }
-    terms.erase(std::ranges::unique(terms, {}, [](const auto& each) { return each.first; }).begin(),
-                terms.end());
-  }
-  std::erase_if(terms, [&](const auto& each) { return each.second < aggregation.minimum_count; });
-  uint64_t total = 0;
-  for (const auto& [term, count] : terms) total += count;
-
-  const auto last = terms.begin() + static_cast<ptrdiff_t>(std::min<size_t>(terms.size(), aggregation.size));
-  std::partial_sort(terms.begin(), last, terms.end(), in_order_of(aggregation));
-  for (const auto& [term, count] : std::span(terms.begin(), last)) {
-    gathered.result.buckets.push_back({.term = std::string(term), .count = count});
-    total -= count;
-  }
-  gathered.result.other_count += total;
-}
-
 std::vector<AggregationResult> Aggregator::finish() {
   std::vector<AggregationResult> results;
   size_t buckets = 0;
   for (size_t index = 0; index < aggregations_.size(); ++index) {
     Gathered& gathered = gathered_[index];
     if (const auto* terms = std::get_if<TermsAggregation>(&aggregations_[index]))
-      finish_terms(*terms, gathered);
+      gathered.result = term_buckets(*terms, gathered.terms);
     for (const auto& [bucket, count] : gathered.buckets) {
       const auto& histogram = std::get<HistogramAggregation>(aggregations_[index]);
       gathered.result.buckets.push_back(

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <map>
-#include <string_view>
 
 #include "query/passes.hpp"
 #include "query/request.hpp"
+#include "query/requests/term_buckets.hpp"
 #include "query/scoring/tally.hpp"
 
 namespace warpdex {
@@ -18,7 +18,7 @@ class Aggregator {
   // The tally for one segment, with its TallyPlans put in that driver's pool.
   Goal goal(const Passes::Route& route);
 
-  // Takes in the counters of that goal.
+  // Takes in the counters of that goal, which must last until finish().
   void read(const Target& target, std::span<const uint64_t> counters);
 
   // In place of `read` for a segment where nothing can match.
@@ -44,17 +44,13 @@ class Aggregator {
   };
 
   struct Gathered {
-    std::vector<std::pair<std::string_view, uint64_t>> terms;
-    size_t term_runs = 0;
+    std::vector<SegmentCounts> terms;
     std::map<double, uint64_t> buckets;
     Sum sum;
     AggregationResult result;
   };
 
   void read_part(const Part& part, const LiveSegment& live, std::span<const uint64_t> counters);
-  static void read_only_terms(const TermsAggregation& aggregation, const StringTable& terms,
-                              std::span<const uint64_t> counters, Gathered& gathered);
-  static void finish_terms(const TermsAggregation& aggregation, Gathered& gathered);
 
   const Mapping& mapping_;
   std::span<const Aggregation> aggregations_;
