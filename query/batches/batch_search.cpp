@@ -97,7 +97,7 @@ BatchInTurns::~BatchInTurns() = default;
 
 void BatchInTurns::weigh(Passes& passes, size_t begin, size_t end, Failures& failures) {
   for (size_t index = begin; index < end; ++index) {
-    Entry& entry = entries_[index];
+    Entry& entry = *(entries_[index] = std::make_unique<Entry>());
     entry.query.write_row({}, hits_, first_ + index);
     try {
       entry.size = entry.query.weigh(passes, batch_, first_ + index, hits_.rows.columns);
@@ -108,10 +108,14 @@ void BatchInTurns::weigh(Passes& passes, size_t begin, size_t end, Failures& fai
   }
 }
 
+void BatchInTurns::release(size_t begin, size_t end) {
+  for (size_t index = begin; index < end; ++index) entries_[index].reset();
+}
+
 void BatchInTurns::search(Passes& passes, size_t begin, size_t end, Failures& failures) {
   const size_t k = hits_.rows.columns;
   const auto add = [&](size_t index) -> Passes::BestTickets {
-    Entry& entry = entries_[index];
+    Entry& entry = *entries_[index];
     const size_t query = first_ + index;
     if (entry.size == 0 || k == 0) return {};
     try {
@@ -134,7 +138,7 @@ void BatchInTurns::search(Passes& passes, size_t begin, size_t end, Failures& fa
       earlier[rank] = ByScore::key(hits_.scores(query, rank), static_cast<Row>(hits_.rows(query, rank)));
     merged.resize(earlier.size() + keys.size());
     std::ranges::merge(earlier, keys, merged.begin(), std::greater());
-    entries_[index].query.write_row(merged, hits_, query);
+    entries_[index]->query.write_row(merged, hits_, query);
   });
 }
 

@@ -1,6 +1,7 @@
 // The path for batches of queries that ask only for their best hits.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -25,9 +26,11 @@ class BatchInTurns {
   BatchInTurns(const BatchInTurns&) = delete;
   BatchInTurns& operator=(const BatchInTurns&) = delete;
 
-  // Each takes its queries [begin, end), counted from 0. Weighing comes first.
+  // Each takes its queries [begin, end), counted from 0. Weighing comes first, and releasing, which spares
+  // the destructor the work, last.
   void weigh(Passes& passes, size_t begin, size_t end, Failures& failures);
   void search(Passes& passes, size_t begin, size_t end, Failures& failures);
+  void release(size_t begin, size_t end);
 
  private:
   struct Entry;
@@ -35,7 +38,7 @@ class BatchInTurns {
   const QueryBatch& batch_;
   size_t first_;
   HitMatrix hits_;
-  std::vector<Entry> entries_;
+  std::vector<std::unique_ptr<Entry>> entries_;
 };
 
 }  // namespace warpdex

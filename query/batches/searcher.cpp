@@ -135,6 +135,8 @@ struct Searcher::State {
         workers.run(snapshot, targets, count,
                     ledger.recording(std::bind_front(&BatchInTurns::search, &turns), waves.size()));
       });
+      workers.run(snapshot, {}, count,
+                  [&](Passes& /*passes*/, size_t begin, size_t end) { turns.release(begin, end); });
     }
   }
 
