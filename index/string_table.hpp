@@ -1,6 +1,7 @@
 // Strings inside a segment, with a hash table that finds their numbers.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 
@@ -57,21 +58,23 @@ class StringTable {
   // For callers that look in many tables: `hash` is hash_string(text).
   [[nodiscard]] std::optional<uint32_t> find(std::string_view text, uint64_t hash) const;
 
-  // Finding a string is a chain of cache misses. A caller with many to find asks for each link, from 0 up, of
-  // them all. From link 1 on this gives the number that the string is likely to have, which is unverified.
-  static constexpr int kLinks = 3;
-  std::optional<uint32_t> prefetch(uint64_t hash, int link = 0) const {
+  // Finding a string is a chain of cache misses. A caller with many to find asks for each link of them all:
+  // the slot, the offset, and the bytes.
+  void prefetch(uint64_t hash) const {
+    __builtin_prefetch(slots_.unchecked() + SlotLayout(size_).home(hash));
+  }
+  void prefetch_offset(uint32_t number) const { __builtin_prefetch(offsets_.unchecked() + number); }
+  void prefetch_bytes(uint32_t number) const {
+    __builtin_prefetch(bytes_.unchecked() + std::min(offsets_.unchecked()[number], bytes_.size()));
+  }
+
+  // A guess from the slots alone, for those calls. It is below size().
+  [[nodiscard]] std::optional<uint32_t> likely_number(uint64_t hash) const {
+    if (size_ == 0) return std::nullopt;
     const SlotLayout layout(size_);
-    const uint32_t* slot = slots_.unchecked() + layout.home(hash);
-    if (link == 0) __builtin_prefetch(slot);
-    if (link == 0 || size_ == 0) return std::nullopt;
-    if (layout.tag(*slot) != layout.tag(hash)) slot = slots_.unchecked() + layout.next(layout.home(hash));
-    const uint32_t number = layout.number(*slot);
-    if (number >= size_) return std::nullopt;
-    const uint64_t* offset = offsets_.unchecked() + number;
-    link == 1 ? __builtin_prefetch(offset)
-              : __builtin_prefetch(bytes_.unchecked() + std::min(*offset, bytes_.size()));
-    return number;
+    uint32_t slot = slots_.unchecked()[layout.home(hash)];
+    if (layout.tag(slot) != layout.tag(hash)) slot = slots_.unchecked()[layout.next(layout.home(hash))];
+    return layout.number(slot) < size_ ? std::optional(layout.number(slot)) : std::nullopt;
   }
 
   // In a sorted table: how many strings come before `text` in byte order.

@@ -197,16 +197,23 @@ void WeightedQuery::gather_sum(std::span<const Query> clauses, float boost) {
 }
 
 void WeightedQuery::prefetch(std::span<const Addend> addends) const {
-  for (int link = 0; link < StringTable::kLinks; ++link) {
+  const auto for_each_lookup = [&](auto visit) {
     for (const LiveSegment& live : snapshot_->segments()) {
       for (const Addend& addend : addends) {
-        const SegmentField* field = live.segment->field(addend.field);
-        if (field == nullptr) continue;
-        if (const auto ordinal = field->terms.prefetch(addend.hash, link))
-          __builtin_prefetch(field->entries.unchecked() + *ordinal);
+        if (const SegmentField* field = live.segment->field(addend.field)) visit(*field, addend.hash);
       }
     }
-  }
+  };
+  for_each_lookup([](const SegmentField& field, uint64_t hash) { field.terms.prefetch(hash); });
+  for_each_lookup([](const SegmentField& field, uint64_t hash) {
+    const std::optional<uint32_t> ordinal = field.terms.likely_number(hash);
+    if (!ordinal) return;
+    field.terms.prefetch_offset(*ordinal);
+    __builtin_prefetch(field.entries.unchecked() + *ordinal);
+  });
+  for_each_lookup([](const SegmentField& field, uint64_t hash) {
+    if (const auto ordinal = field.terms.likely_number(hash)) field.terms.prefetch_bytes(*ordinal);
+  });
 }
 
 void WeightedQuery::add_addends(size_t first) {
