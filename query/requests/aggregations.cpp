@@ -113,16 +113,15 @@ void Aggregator::read_no_matches(const Target& target) {
 }
 
 void Aggregator::read_part(const Part& part, const LiveSegment& live, std::span<const uint64_t> counters) {
-  const Aggregation& aggregation = aggregations_[part.aggregation];
-  const StringTable& terms = live.segment->field(field_of(aggregation))->terms;
-
-  const FieldType type = mapping_.field(field_of(aggregation)).type;
   Gathered& gathered = gathered_[part.aggregation];
-  AggregationResult& result = gathered.result;
   if (part.plan.kind == TallyPlan::Kind::kTerms) {
     gathered.terms.push_back({&live, counters});
     return;
   }
+  const Aggregation& aggregation = aggregations_[part.aggregation];
+  const StringTable& terms = live.segment->field(field_of(aggregation))->terms;
+  const FieldType type = mapping_.field(field_of(aggregation)).type;
+  AggregationResult& result = gathered.result;
   for (uint32_t index = 0; index < counters.size(); ++index) {
     const uint64_t count = counters[index];
     if (count == 0) continue;
