@@ -11,7 +11,6 @@
 namespace warpdex {
 namespace {
 
-constexpr std::size_t kSmallestMap = std::size_t{256} << 10;
 constexpr std::align_val_t kAlignment{64};
 
 }  // namespace

@@ -13,6 +13,9 @@ namespace warpdex {
 // Starts at a multiple of 64 bytes.
 class MemoryMap {
  public:
+  // Smaller ones of zeroes come from the heap.
+  static constexpr std::size_t kSmallestMap = std::size_t{256} << 10;
+
   MemoryMap() = default;
 
   // Zeroes. A large map asks for huge pages, and takes memory only where it is touched.
@@ -28,7 +31,7 @@ class MemoryMap {
  private:
   struct Release {
     std::size_t size;
-    bool mapped;  // Small ones come from the heap.
+    bool mapped;
     void operator()(std::byte* memory) const;
   };
   std::unique_ptr<std::byte, Release> memory_;

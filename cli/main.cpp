@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "device/runtime.hpp"
 
 namespace {
 
@@ -38,6 +39,7 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  warpdex::yield_while_waiting_for_gpu();
   try {
     return run(argc, argv);
   } catch (const std::exception& error) {

@@ -22,8 +22,8 @@ namespace {
 
 constexpr size_t kHitsInRun = 1000;
 
-// Enough to fill a GPU, at about 50 MB for a chunk's arrays and text.
-constexpr size_t kHitsInChunk = 1'000'000;
+// Enough to fill a GPU, at about 100 MB for a chunk's arrays and text.
+constexpr size_t kHitsInChunk = 2'000'000;
 constexpr size_t kQueriesInChunk = 65'536;
 
 struct Chunk {

@@ -37,11 +37,14 @@ char* put_id(char* out, std::string_view id) {
 char* put_query(char* out, std::string_view query_id, std::span<const std::string_view> ids,
                 const HitMatrix& hits, size_t query) {
   float previous = std::numeric_limits<float>::infinity();
+  std::string_view start(out, out);  // Of every line.
   for (size_t place = 0; place < ids.size(); ++place) {
     // trec_eval ignores ranks and sorts equal scores by id, so a tie is written one float lower.
     const float score = hits.scores(query, place);
     previous = score < previous ? score : std::nextafter(previous, -std::numeric_limits<float>::infinity());
-    out = put_id(put(put_id(out, query_id), " Q0 "), ids[place]);
+    out = place == 0 ? put(put_id(out, query_id), " Q0 ") : put(out, start);
+    if (place == 0) start = {start.data(), out};
+    out = put_id(out, ids[place]);
     *out++ = ' ';
     out = std::to_chars(out, out + 20, place + 1).ptr;
     *out++ = ' ';

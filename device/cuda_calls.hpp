@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cstdint>
 #include <functional>
 
 struct CUctx_st;
@@ -13,6 +14,9 @@ namespace warpdex {
 // Of the calling thread. Null stands for none.
 CUctx_st* current_context();
 void set_current_context(CUctx_st* context);
+
+// Of the pool that cudaMallocAsync takes from on that GPU.
+cudaError_t exchange_release_threshold(int ordinal, uint64_t& bytes);
 
 struct CudaCalls {
   std::function<cudaError_t(int*)> count = cudaGetDeviceCount;
@@ -34,6 +38,9 @@ struct CudaCalls {
   std::function<cudaError_t(void*, cudaStream_t)> free = cudaFreeAsync;
   std::function<cudaError_t(void**, size_t)> pin = cudaMallocHost;
   std::function<cudaError_t(void*)> unpin = cudaFreeHost;
+  std::function<cudaError_t(void*, size_t, unsigned)> lock_pages = cudaHostRegister;
+  std::function<cudaError_t(void*)> unlock_pages = cudaHostUnregister;
+  std::function<cudaError_t(int, uint64_t&)> exchange_kept_bytes = exchange_release_threshold;
 };
 
 // Change it only while no other thread uses the GPU.

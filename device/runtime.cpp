@@ -34,6 +34,15 @@ void set_current_context(CUctx_st* context) {
   if (set != nullptr) set(context);
 }
 
+cudaError_t exchange_release_threshold(int ordinal, uint64_t& bytes) {
+  cudaMemPool_t pool = nullptr;
+  uint64_t wanted = bytes;
+  cudaError_t status = cudaDeviceGetMemPool(&pool, ordinal);
+  if (status == cudaSuccess) status = cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes);
+  return status == cudaSuccess ? cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &wanted)
+                               : status;
+}
+
 CudaCalls& cuda_calls() {
   static auto& calls = *new CudaCalls;  // Never destroyed, as an index may be closed while the program exits.
   return calls;
@@ -51,6 +60,15 @@ void check_cuda(int status, const char* action) {
 int gpu_count() {
   int found = 0;
   return cuda_calls().count(&found) == cudaSuccess ? found : 0;
+}
+
+void yield_while_waiting_for_gpu() {
+  cuda_calls().use = [](int ordinal) {
+    const cudaError_t status = cudaSetDevice(ordinal);
+    if (status != cudaSuccess) return status;
+    static const cudaError_t chosen = cudaSetDeviceFlags(cudaDeviceScheduleYield);
+    return chosen;
+  };
 }
 
 GpuScope::GpuScope(int ordinal, std::nothrow_t /*unchecked*/)
@@ -150,6 +168,31 @@ void* PinnedMemory::allocate(std::size_t bytes) {
 void PinnedMemory::operator()(void* memory) const {
   const GpuScope scope(gpu, std::nothrow);
   cuda_calls().unpin(memory);
+}
+
+LockedPages::LockedPages(std::span<const std::byte> bytes) {
+  void* memory = const_cast<std::byte*>(bytes.data());
+  if (cuda_calls().lock_pages(memory, bytes.size(), cudaHostRegisterPortable) == cudaSuccess) {
+    locked_ = {memory, {own_gpu}};
+  } else {
+    cudaGetLastError();
+  }
+}
+
+void LockedPages::Unlock::operator()(void* memory) const {
+  const GpuScope scope(gpu, std::nothrow);
+  cuda_calls().unlock_pages(memory);
+}
+
+RecycledMemory::RecycledMemory(int ordinal) : gpu_(ordinal) {
+  const GpuScope scope(gpu_);
+  check_cuda(cuda_calls().exchange_kept_bytes(gpu_, kept_bytes_), "keeping memory");
+}
+
+RecycledMemory::~RecycledMemory() {
+  const GpuScope scope(gpu_, std::nothrow);
+  cuda_calls().exchange_kept_bytes(gpu_, kept_bytes_);
+  cuda_calls().synchronize(cudaStreamLegacy);
 }
 
 }  // namespace warpdex

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
+#include <span>
 #include <warpdex/errors.hpp>
 
 struct CUstream_st;
@@ -21,6 +23,10 @@ void check_cuda(int status, const char* action);
 
 // 0 on a machine without a GPU or a driver. The first call starts CUDA, which takes a while.
 int gpu_count();
+
+// Makes a thread that waits for the GPU give way to others. That holds for the whole process, so it is for a
+// program to call, before it has threads. It does not start CUDA.
+void yield_while_waiting_for_gpu();
 
 struct GpuProperties {
   int ordinal = 0;
@@ -85,6 +91,34 @@ struct PinnedMemory {
   void operator()(void* memory) const;
 
   int gpu = 0;
+};
+
+// While it lives the GPU copies these bytes without the host's help. They must be a mapping of their own. If
+// the system will not lock them, they are copied like any others.
+class LockedPages {
+ public:
+  explicit LockedPages(std::span<const std::byte> bytes);
+
+ private:
+  struct Unlock {
+    void operator()(void* memory) const;
+
+    int gpu;
+  };
+  std::unique_ptr<void, Unlock> locked_;
+};
+
+// While it lives, memory that is freed on this GPU stays mapped for the next allocation.
+class RecycledMemory {
+ public:
+  explicit RecycledMemory(int ordinal);
+  ~RecycledMemory();
+  RecycledMemory(const RecycledMemory&) = delete;
+  RecycledMemory& operator=(const RecycledMemory&) = delete;
+
+ private:
+  int gpu_;
+  std::uint64_t kept_bytes_ = ~std::uint64_t{0};
 };
 
 }  // namespace warpdex

@@ -16,6 +16,10 @@ namespace {
 // A filter has this many runs for each posting, or up to twice as many. Chosen with bench/search.
 constexpr uint64_t kRunsPerPosting = 6;
 
+// A term in fewer than one in this many documents mostly leads, so its filter is seldom read.
+constexpr uint32_t kRareShare = 1000;
+constexpr uint64_t kRunsPerRarePosting = 1;
+
 // A term's state is 0, kBusy, or the offset of its tables with kReady and perhaps kPositionsReady.
 constexpr uint32_t kReady = 1;
 constexpr uint32_t kPositionsReady = 2;
@@ -27,7 +31,8 @@ constexpr uint32_t kLineWords = 16;
 constexpr uint32_t kTermsPerTask = 256;
 
 uint32_t filter_shift(uint32_t documents, uint32_t postings) {
-  return bit_width(static_cast<uint32_t>(documents / (kRunsPerPosting * postings) / 2));
+  const uint64_t runs = postings < documents / kRareShare ? kRunsPerRarePosting : kRunsPerPosting;
+  return bit_width(static_cast<uint32_t>(documents / (runs * postings) / 2));
 }
 
 uint32_t directory_words(uint32_t documents, uint32_t shift) {
@@ -231,7 +236,10 @@ const uint32_t* FieldLists::positions(uint32_t ordinal) const {
 }
 
 std::span<const uint32_t> FieldLists::all_tables() const {
-  for_each_term(field_, [&](uint32_t ordinal) { (void)list(ordinal); });
+  if (!has_all_tables_) {
+    for_each_term(field_, [&](uint32_t ordinal) { (void)list(ordinal); });
+    has_all_tables_ = true;
+  }
   return {tables_.data(), used_words_.load()};
 }
 

@@ -51,6 +51,7 @@ class FieldLists {
   ZeroedArray<uint32_t> states_;  // A word for each term: how far it is prepared, and where its tables are.
   ZeroedArray<uint32_t> tables_;  // Reserved for every long list, but only touched as they come.
   mutable std::atomic<uint32_t> used_words_;
+  mutable std::atomic<bool> has_all_tables_ = false;
 };
 
 }  // namespace warpdex

@@ -54,10 +54,14 @@ struct PostingList {
     return partition_point(0, blocks(), [&](uint32_t block) { return last_document(block) < document; });
   }
 
+  // Where a block's words start, in a list that is not all tail.
+  [[nodiscard]] WARPDEX_PORTABLE const uint32_t* words_of(uint32_t block) const {
+    return words + load(words + block * kHeaderWords + 1);
+  }
+
   [[nodiscard]] WARPDEX_PORTABLE PostingBlock block(uint32_t index) const {
-    const uint32_t* header = words + index * kHeaderWords;
-    const uint32_t last_and_width = load(header);
-    const uint32_t* data = words + (is_all_tail() ? 1 : load(header + 1));
+    const uint32_t last_and_width = load(words + index * kHeaderWords);
+    const uint32_t* data = is_all_tail() ? words + 1 : words_of(index);
     const uint32_t base = index == 0 ? 0 : last_document(index - 1) + 1;
     const uint32_t last = last_and_width >> kWidthBits;
     const uint32_t length = lesser(count - index * kBlockLength, kBlockLength);

@@ -46,6 +46,17 @@ class Snapshot {
 
   [[nodiscard]] std::string_view id(uint32_t row) const;
 
+  // For a caller that is about to read the ids of rows(0) to rows(count - 1), each two cache misses away.
+  template <class RowAt>
+  void prefetch_ids(size_t count, RowAt rows) const {
+    for (const auto link : {&StringTable::prefetch_offset, &StringTable::prefetch_bytes}) {
+      for (size_t index = 0; index < count; ++index) {
+        const auto [live, document] = locate(static_cast<uint32_t>(rows(index)));
+        (live.segment->ids().*link)(document);
+      }
+    }
+  }
+
   // The row of the live document that has this id.
   [[nodiscard]] std::optional<uint32_t> find(std::string_view id) const;
 

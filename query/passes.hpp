@@ -56,7 +56,10 @@ class Passes {
   template <class Read>
   void flush(Read read) {
     host_.run(batch_share_);
-    if (device_ != nullptr) device_->run(batch_share_);
+    if (device_ != nullptr) {
+      for (const Route& route : routes_) route.target.residence->await_lists();
+      device_->run(batch_share_);
+    }
     read();
     clear();
   }

@@ -1,6 +1,7 @@
 """Times sparse_dot_topn on every core: sparse_join.py NAMES.
 
-Only the product is timed, for the first 10,000 left rows. The weights are those of bench/join.
+The product is timed for the first 10,000 left rows. A join is that and their share of weighing the n-grams,
+which is done as in bench/join.
 """
 
 import os
@@ -23,14 +24,17 @@ def trigrams(name: str) -> list[str]:
 
 def main() -> None:
     names = Path(sys.argv[1]).read_text().splitlines()[1:]
+    started = time.perf_counter()
     rows = TfidfVectorizer(analyzer=trigrams, dtype=np.float32).fit_transform(names)
     columns = rows.T.tocsr()
     sample = rows[:10_000]
+    weighing = (time.perf_counter() - started) * sample.shape[0] / len(names)
     started = time.perf_counter()
     best = sp_matmul_topn(sample, columns, top_n=K + 1, sort=True, n_threads=os.cpu_count())
     seconds = time.perf_counter() - started
     digest = best[:DIGEST_QUERIES].sum(dtype=np.float64) - DIGEST_QUERIES  # Each row finds itself too.
-    report("cosine join", sample.shape[0] / seconds, "names/s", digest)
+    report("cosine join", sample.shape[0] / (weighing + seconds), "names/s", digest)
+    report("cosine join, product alone", sample.shape[0] / seconds, "names/s")
 
 
 if __name__ == "__main__":

@@ -35,10 +35,9 @@ HitMatrix HitStorage::matrix(size_t queries, size_t k) {
 void gather_ids(const Snapshot& snapshot, const HitMatrix& hits, size_t query,
                 std::vector<std::string_view>& ids) {
   ids.resize(hits.counts[query]);
-  for (size_t rank = 0; rank < ids.size(); ++rank) {
+  snapshot.prefetch_ids(ids.size(), [&](size_t rank) { return hits.rows(query, rank); });
+  for (size_t rank = 0; rank < ids.size(); ++rank)
     ids[rank] = snapshot.id(static_cast<Row>(hits.rows(query, rank)));
-    __builtin_prefetch(ids[rank].data());
-  }
 }
 
 }  // namespace warpdex

@@ -13,6 +13,8 @@
 namespace warpdex {
 namespace {
 
+constexpr size_t kWriteBufferBytes = size_t{16} << 20;
+
 // RocksDB's own log would tell a user nothing that our errors do not, and would grow with each opening.
 class SilentLogger : public rocksdb::Logger {
  public:
@@ -66,6 +68,9 @@ rocksdb::Options Database::options() {
   options.info_log = std::make_shared<SilentLogger>();
   options.compression = rocksdb::kNoCompression;  // Documents come compressed.
   options.allow_mmap_reads = true;                // The page cache is the only cache.
+  // Small, so that a trickle of writes soon stops taking more memory, and several, for bursts.
+  options.write_buffer_size = kWriteBufferBytes;
+  options.max_write_buffer_number = 8;
   options.max_file_opening_threads = 1;
   options.db_host_id.clear();  // Or each table would name the machine that wrote it.
   options.stats_dump_period_sec = 0;

@@ -19,14 +19,12 @@ constexpr size_t kUncountedBodyBytes = 65'536;
 // httplib's own pool queues a connection behind others that may stay open for hours.
 class ThreadForEachConnection final : public httplib::TaskQueue {
  public:
-  explicit ThreadForEachConnection(std::atomic<size_t>& running) : running_(running) {}
-
   bool enqueue(std::function<void()> serve) override {
-    if (running_ >= limits::kConnections + kRefusedConnections) return false;
     const std::scoped_lock lock(mutex_);
+    if (running_ >= limits::kConnections + kRefusedConnections) return false;
     try {
-      std::thread([this, serve = std::move(serve)] {
-        serve();
+      std::thread([this, serve = std::move(serve)]() mutable {
+        std::exchange(serve, {})();  // What it holds may be slow to close, so that goes before the lock.
         std::unique_lock last(mutex_);
         --running_;
         std::notify_all_at_thread_exit(ended_, std::move(last));
@@ -51,7 +49,7 @@ class ThreadForEachConnection final : public httplib::TaskQueue {
     return shared;
   }
 
-  std::atomic<size_t>& running_;
+  size_t running_ = 0;
   std::mutex& mutex_ = lasting<std::mutex>();
   std::condition_variable& ended_ = lasting<std::condition_variable>();
 };
@@ -72,6 +70,18 @@ class ConnectionStream final : public httplib::Stream {
 
  private:
   Connection& connection_;
+};
+
+// A connection, which is counted for as long as it lasts.
+struct Client {
+  Client(socket_t socket, const TransportOptions& options, std::atomic<size_t>& count)
+      : counted(&count, [](std::atomic<size_t>* connections) { --*connections; }),
+        is_over_limit(++count > limits::kConnections),
+        connection(socket, options.tls ? &*options.tls : nullptr, options.patience) {}
+
+  std::unique_ptr<std::atomic<size_t>, void (*)(std::atomic<size_t>*)> counted;
+  bool is_over_limit;
+  Connection connection;
 };
 
 // One request on its way through httplib's callbacks, which all run on its connection's thread.
@@ -145,7 +155,7 @@ void deliver(HttpResponse from, httplib::Response& to) {
 class Transport::Listener final : public httplib::Server {
  public:
   Listener(TransportOptions options, HttpService& service) : options_(std::move(options)), service_(service) {
-    new_task_queue = [this] { return new ThreadForEachConnection(connections_); };
+    new_task_queue = [this] { return threads_ = new ThreadForEachConnection; };
     set_tcp_nodelay(true);
     set_payload_max_length(limits::kRequestBytes);
     // Without the default's SO_REUSEPORT, which would let a second server share the port.
@@ -185,6 +195,8 @@ class Transport::Listener final : public httplib::Server {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   void take_port() {
     errno = 0;
     const int wanted = options_.port;
@@ -197,20 +209,27 @@ class Transport::Listener final : public httplib::Server {
   }
 
   bool process_and_close_socket(socket_t socket) override try {
-    Connection connection(socket, options_.tls ? &*options_.tls : nullptr, options_.patience);
-    ConnectionStream stream(connection);
-    const bool over_limit = connections_ > limits::kConnections;
-    const std::function<void(httplib::Request&)> setup = prepare;
-    for (bool open = true; open && connection.await_request(stopping_);) {
-      Exchange current{.request = {}, .over_connection_limit = over_limit};
-      exchange = &current;
-      bool closed = false;
-      open = process_request(stream, {}, 0, {}, 0, false, closed, setup) && !closed && current.keep_open;
-      exchange = nullptr;
-    }
+    serve(std::make_shared<Client>(socket, options_, connections_));
     return true;
   } catch (const std::exception&) {
-    return false;  // Out of memory, most likely. Only this client is dropped.
+    return false;
+  }
+
+  void serve(const std::shared_ptr<Client>& client) try {
+    ConnectionStream stream(client->connection);
+    const std::function<void(httplib::Request&)> setup = prepare;
+    const auto thread_end = Clock::now() + options_.thread_life;
+    while (client->connection.await_request(stopping_)) {
+      Exchange current{.request = {}, .over_connection_limit = client->is_over_limit};
+      exchange = &current;
+      bool closed = false;
+      const bool answered = process_request(stream, {}, 0, {}, 0, false, closed, setup);
+      exchange = nullptr;
+      if (!answered || closed || !current.keep_open) return;
+      if (Clock::now() >= thread_end && threads_->enqueue([this, client] { serve(client); })) return;
+    }
+  } catch (const std::exception&) {
+    return;  // Out of memory, most likely. Only this client is dropped.
   }
 
   void refuse(const HttpError& error, httplib::Response& response) {
@@ -266,6 +285,7 @@ class Transport::Listener final : public httplib::Server {
 
   TransportOptions options_;
   HttpService& service_;
+  httplib::TaskQueue* threads_ = nullptr;  // httplib owns it, and waits for its threads.
   std::atomic<bool> stopping_ = false;
   std::atomic<size_t> connections_ = 0;
   std::atomic<size_t> body_bytes_ = 0;

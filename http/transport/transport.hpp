@@ -27,6 +27,10 @@ struct TransportOptions {
   int port = 9200;  // 0 for any that is free.
   std::optional<TlsContext> tls;
   std::chrono::milliseconds patience = std::chrono::seconds(30);  // With a client in mid-message.
+
+  // A busy connection moves to a new thread this often. A thread's stack, buffers and cache of freed memory
+  // only grow, and there may be thousands of threads.
+  std::chrono::milliseconds thread_life = std::chrono::seconds(10);
 };
 
 class Transport {

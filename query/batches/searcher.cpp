@@ -28,13 +28,13 @@ class BatchLedger {
  public:
   explicit BatchLedger(const QueryBatch& batch) : batch_(batch) {}
 
-  // `step` takes a chunk and its failures. A query is done after `turns` calls that count.
+  // `step` takes a chunk and its failures. A query is done after `turns` calls.
   template <class Step>
   Workers::Work recording(Step step, size_t turns) {
     return [this, step, turns](Passes& passes, size_t begin, size_t end) {
       Failures own;
       step(passes, begin, end, own);
-      if (batch_.on_progress && turns > 0)
+      if (batch_.on_progress)
         batch_.on_progress(std::min((steps_ += end - begin) / turns, batch_.texts.size()));
       const std::scoped_lock lock(mutex_);
       failures_.append_range(own);
@@ -128,15 +128,17 @@ struct Searcher::State {
     for (size_t first = 0; first < batch.texts.size(); first += kMostStreamedQueries) {
       const size_t count = std::min(kMostStreamedQueries, batch.texts.size() - first);
       BatchInTurns turns(batch, first, count, hits);
-      const auto weigh = [&] {
-        workers.run(snapshot, {}, count, ledger.recording(std::bind_front(&BatchInTurns::weigh, &turns), 0));
+      size_t wave = 0;
+      // Weighing and freeing are part of a wave, so that they too overlap with the GPU's work.
+      const auto step = [&](Passes& passes, size_t begin, size_t end, Failures& failures) {
+        if (wave == 1) turns.weigh(passes, begin, end, failures);
+        turns.search(passes, begin, end, failures);
+        if (wave == waves.size()) turns.release(begin, end);
       };
-      waves.for_each(fields, weigh, [&](const Targets& targets) {
-        workers.run(snapshot, targets, count,
-                    ledger.recording(std::bind_front(&BatchInTurns::search, &turns), waves.size()));
+      waves.for_each(fields, [&](const Targets& targets) {
+        ++wave;
+        workers.run(snapshot, targets, count, ledger.recording(step, waves.size()));
       });
-      workers.run(snapshot, {}, count,
-                  [&](Passes& /*passes*/, size_t begin, size_t end) { turns.release(begin, end); });
     }
   }
 

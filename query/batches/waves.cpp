@@ -13,6 +13,9 @@ namespace {
 // Every piece costs each query a plan, so with more than this the host is as fast.
 constexpr size_t kMostPieces = 64;
 
+// Rather than into more than this many of which two fit, a segment is cut into half as many.
+constexpr size_t kFewPieces = 4;
+
 // What has been cut of a segment, or of its deletions. Only the thread with GpuRoom::Turn touches it.
 template <class T>
 struct Pieces : std::vector<std::shared_ptr<const T>> {};
@@ -44,12 +47,15 @@ std::span<const std::shared_ptr<const Segment>> cut(const Mapping& mapping, cons
   }
 }
 
-// The segment itself if it fits, or else its pieces, or else nothing.
-std::vector<LiveSegment> fitting(const Mapping& mapping, const LiveSegment& live, size_t most_bytes,
+// The segment itself if two such fit, or else its pieces, or else nothing.
+std::vector<LiveSegment> fitting(const Mapping& mapping, const LiveSegment& live, size_t spare_bytes,
                                  bool with_every_array) {
   const Segment& segment = *live.segment;
-  if (gpu_footprint(segment, with_every_array) <= most_bytes) return {live};
-  const auto pieces = cut(mapping, segment, most_bytes, with_every_array);
+  const size_t bytes = gpu_footprint(segment, with_every_array);
+  const size_t half = spare_bytes / 2;
+  if (bytes <= half) return {live};
+  const auto pieces =
+      cut(mapping, segment, bytes <= kFewPieces * half ? half : spare_bytes, with_every_array);
   std::vector<LiveSegment> parts;
   for (const auto& piece : pieces) parts.push_back({.segment = piece});
   if (!live.deletions || parts.empty()) return parts;
@@ -69,27 +75,24 @@ std::vector<LiveSegment> fitting(const Mapping& mapping, const LiveSegment& live
 }  // namespace
 
 Waves::Waves(const Snapshot& snapshot, Placement placement, const GpuRoom& room)
-    : place_(room.place()), snapshot_(snapshot) {
+    : place_(room.place()), snapshot_(snapshot), spare_bytes_(placement.spare_bytes) {
   constexpr size_t kStreamed = ~size_t{0};
-  const size_t window = placement.spare_bytes / 2;
+
   const bool with_every_array = room.needs_every_array();
   std::vector<LiveSegment> segments;
   std::vector<size_t> new_indexes;
-  size_t wave_bytes = 0;
+
   for (const LiveSegment& live : snapshot.segments()) {
     std::vector<LiveSegment> parts;
     if (std::ranges::binary_search(placement.left_out, new_indexes.size()))
-      parts = fitting(snapshot.mapping(), live, window, with_every_array);
+      parts = fitting(snapshot.mapping(), live, spare_bytes_, with_every_array);
     new_indexes.push_back(parts.empty() ? segments.size() : kStreamed);
     if (parts.empty()) segments.push_back(live);
     for (const LiveSegment& part : parts) {
       const size_t bytes = gpu_footprint(*part.segment, with_every_array);
-      if (streamed_.empty() || wave_bytes + bytes > window) {
-        streamed_.emplace_back();
-        wave_bytes = 0;
-      }
-      wave_bytes += bytes;
-      streamed_.back().push_back(segments.size());
+      if (streamed_.empty() || streamed_.back().bytes + bytes > spare_bytes_ / 2) streamed_.emplace_back();
+      streamed_.back().bytes += bytes;
+      streamed_.back().segments.push_back(segments.size());
       segments.push_back(part);
     }
   }
@@ -102,24 +105,26 @@ Waves::Waves(const Snapshot& snapshot, Placement placement, const GpuRoom& room)
   }
 }
 
-void Waves::for_each(std::span<const FieldId> fields, const std::function<void()>& prepare,
+void Waves::for_each(std::span<const FieldId> fields,
                      const std::function<void(const Targets&)>& search) const {
   const auto load = [&](size_t wave) {
     Targets targets;
-    for (const size_t index : streamed_[wave]) {
-      const Segment& segment = *snapshot_.segments()[index].segment;
-      targets.add_on_gpu(snapshot_, index, std::make_shared<const Residence>(segment, place_));
-      for (const FieldId field : fields) {
-        if (segment.field(field) != nullptr) targets.on_gpu.back()->warm_up(field);
-      }
+    for (const size_t index : streamed_[wave].segments) {
+      auto residence = std::make_shared<Residence>(*snapshot_.segments()[index].segment, place_);
+      targets.add_on_gpu(snapshot_, index, residence);
+      residence->send_lists(fields);
     }
     return targets;
   };
+  const RecycledMemory recycled(place_.gpu);
   Targets current = staying_;
   for (size_t wave = 0; wave < streamed_.size(); ++wave) {
-    std::future<Targets> next = std::async(std::launch::async, load, wave);
-    if (wave == 0) prepare();
+    const bool fit_together = wave == 0 || streamed_[wave - 1].bytes + streamed_[wave].bytes <= spare_bytes_;
+    std::future<Targets> next =
+        std::async(fit_together ? std::launch::async : std::launch::deferred, load, wave);
+
     if (!current.list.empty()) search(current);
+    current = {};
     current = next.get();
   }
   search(current);

@@ -29,20 +29,22 @@ struct Workers::Worker {
 };
 
 Workers::Workers(size_t threads, Place gpu_place)
-    : threads_(threads),
-
-      gpu_place_(gpu_place),
-      arena_(static_cast<int>(threads - 1 + kCallers), kCallers) {}
+    : threads_(threads), gpu_place_(gpu_place), arena_(static_cast<int>(threads - 1 + kCallers), kCallers) {}
 
 Workers::~Workers() = default;
 
 void Workers::run(const Snapshot& snapshot, const Targets& targets, size_t queries, const Work& work,
                   bool host_is_busy) {
   const bool on_gpu = !targets.on_gpu.empty();
+  const size_t callers = ++callers_;
+  const std::unique_ptr<Workers, void (*)(Workers*)> leave(this, [](Workers* own) { --own->callers_; });
+  // Other callers keep the other threads busy, so then there is less to gain by cutting.
   const size_t chunk = on_gpu && !host_is_busy
-                           ? std::clamp(queries / threads_, kLeastGpuChunk, kMostGpuChunk)
+                           ? std::min(std::max(queries / threads_, kLeastGpuChunk * callers), kMostGpuChunk)
                            : std::clamp<size_t>(queries / (threads_ * kChunksPerThread), 1, kMostCpuChunk);
-  const size_t chunks = std::max<size_t>(queries / chunk, 1);
+  size_t chunks = std::max<size_t>(queries / chunk, 1);
+  if (chunks > threads_) chunks = (chunks + threads_ / 2) / threads_ * threads_;  // So that all end together.
+  chunks = std::clamp<size_t>(queries, 1, chunks);
   const auto run_chunk = [&](size_t index) {
     std::unique_ptr<Worker> worker = take(on_gpu);
     worker->passes.start(snapshot, targets.list, on_gpu ? worker->gpu.get() : nullptr,

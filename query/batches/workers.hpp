@@ -3,6 +3,7 @@
 
 #include <tbb/task_arena.h>
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -36,6 +37,7 @@ class Workers {
   std::unique_ptr<Worker> take(bool on_gpu);
 
   size_t threads_;
+  std::atomic<size_t> callers_ = 0;
   Place gpu_place_;
   tbb::task_arena arena_;
   std::mutex mutex_;

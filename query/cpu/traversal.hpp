@@ -58,6 +58,7 @@ class Traversal {
   static constexpr uint32_t kMostFetchedSteps = 16;
   static constexpr uint32_t kFirstSweptDocuments = 32'768;
   static constexpr uint32_t kFirstDrained = 128;
+  static constexpr size_t kGroupsPerHit = 16;
 
   [[nodiscard]] float need() const { return collector_.cut() - plan_->base; }
   [[nodiscard]] Proposals empty_proposals() const {
@@ -195,15 +196,25 @@ class Traversal {
     }
   }
 
+  // One that `count` of the bounds reach, and few more; or 0. Of many, only each group's highest is looked
+  // at.
+  float bound_reached_by(size_t count, std::span<const float> bounds) {
+    if (count >= bounds.size()) return 0;
+    std::vector<float>& highest = scratch_.highest;
+    const size_t groups = std::min(bounds.size(), kGroupsPerHit * count);
+    highest.assign_range(bounds.first(groups));
+    for (size_t first = groups; first < bounds.size(); first += groups) {
+      std::ranges::transform(bounds.subspan(first), highest, highest.begin(),
+                             [](float a, float b) { return a > b ? a : b; });
+    }
+    select_best(std::span(highest), count);
+    return highest[count - 1];
+  }
+
   // Scoring a long query is dear, so the likeliest k raise the threshold before the others are tried.
   void consider_best_first(Proposals proposals, bool is_rough) {
     for (size_t batch = plan_->goal.size; proposals.count > 0; batch *= 2) {
-      float least = 0;
-      if (batch < proposals.count) {
-        scratch_.highest.assign(proposals.bounds, proposals.bounds + proposals.count);
-        select_best(std::span(scratch_.highest), batch);
-        least = scratch_.highest[batch - 1];
-      }
+      const float least = bound_reached_by(batch, {proposals.bounds, proposals.count});
       std::vector<uint32_t>& likeliest = scratch_.likeliest;
       likeliest.clear();
       for (uint32_t index = 0; index < proposals.count; ++index) {

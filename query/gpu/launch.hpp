@@ -16,8 +16,8 @@ WARPDEX_PORTABLE constexpr uint32_t class_width(uint32_t width_class) { return 6
 // Plans of up to this many clauses are copied to shared memory.
 inline constexpr uint32_t kStagedClauses = class_width(2);
 
-// A block's top-k keys are in its shared memory if they take no more than this.
-inline constexpr size_t kSharedKeyBytes = size_t{16} << 10;
+// A block's top-k keys are in its shared memory if they take no more than this. It comes out of the cache.
+inline constexpr size_t kSharedKeyBytes = size_t{8} << 10;
 
 inline constexpr uint32_t kMostThreads = 256;
 

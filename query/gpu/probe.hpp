@@ -63,6 +63,8 @@ WARPDEX_COOPERATIVE void probe(Funnel& funnel, const Task& task, WarpScratch& sc
       bool full = false;
       for (; next < end && !full; next += kThreads / kWarpLanes) {
         const PostingBlock block = lead.list.block(next);
+        if (const uint32_t ahead = next + kThreads / kWarpLanes; ahead + 1 < end)
+          prefetch(lead.list.words_of(ahead + Lanes::lane() % 2));
         if (!funnel.collector().may_admit_from(block.base, lead.ceiling)) break;
         full = sieve_block<Lanes, kBoundsCheck>(funnel, task, rank, block, need, scratch);
       }

@@ -5,9 +5,12 @@ namespace {
 
 // A batch is cut into about this many tasks for each multiprocessor, but none of fewer postings than this.
 // Chosen with bench/search.
-constexpr double kTasksPerMultiprocessor = 8;
+constexpr double kTasksPerMultiprocessor = 32;
 constexpr uint64_t kLeastTaskCost = 1024;
 constexpr uint32_t kLeastTaskDocuments = 1024;
+
+// Each part of a tiled plan starts by scoring many documents, so those are larger.
+constexpr uint64_t kTiledTaskFactor = 4;
 
 // Aggregations are cut finer, so that few run at a time and their counters stay in the GPU's cache.
 constexpr uint64_t kMostAggregatedCost = 200'000;
@@ -39,8 +42,7 @@ void Schedule::cut(std::span<const BatchPlan> plans, std::span<Output> outputs, 
   }
   std::ranges::sort(order_, std::greater());
   const double wanted_tasks = kTasksPerMultiprocessor * multiprocessors * batch_share;
-  const uint64_t task_cost =
-      std::max(kLeastTaskCost, static_cast<uint64_t>(static_cast<double>(total_cost) / wanted_tasks));
+  const auto task_cost = static_cast<uint64_t>(static_cast<double>(total_cost) / wanted_tasks);
 
   for (KernelWork& work : work_) {
     work.tasks.clear();
@@ -51,14 +53,16 @@ void Schedule::cut(std::span<const BatchPlan> plans, std::span<Output> outputs, 
     KernelWork& work = work_[static_cast<size_t>(kernel_for(plan))];
     uint32_t most_parts = kMostParts;
     if (plan.goal.kind != GoalKind::kTally) {
-      // Each part of a tiled plan starts by scoring many documents, so they should all run at once.
+      // The parts of a tiled plan should all run at once.
       if (plan.strategy == Strategy::kTiles) most_parts = kTiledBlocks * multiprocessors;
       most_parts = std::clamp(kMostMergedKeys / plan.goal.size, 2U, most_parts);
       work.key_capacity = std::max(work.key_capacity, crowded_size(plan.goal.size) + kMostThreads);
       work.key_words = key_words(plan.goal.kind);
     }
     const bool aggregates = plan.goal.kind == GoalKind::kTally && plan.goal.detail_count > 0;
-    const uint64_t part_cost = aggregates ? std::min(task_cost, kMostAggregatedCost) : task_cost;
+    uint64_t part_cost =
+        std::max(kLeastTaskCost, task_cost * (plan.strategy == Strategy::kTiles ? kTiledTaskFactor : 1));
+    if (aggregates) part_cost = std::min(part_cost, kMostAggregatedCost);
     const auto parts = static_cast<uint32_t>(std::clamp<uint64_t>(cost / part_cost, 1, most_parts));
     const uint32_t size =
         divide_up(plan.documents - plan.first_document, parts * kLeastTaskDocuments) * kLeastTaskDocuments;

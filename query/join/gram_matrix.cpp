@@ -13,7 +13,7 @@
 namespace warpdex {
 namespace {
 
-constexpr size_t kRowsInPiece = 16'384;
+constexpr size_t kMostRowsInPiece = 16'384;
 constexpr size_t kRowsForThreads = 1024;
 
 // Some neighbouring strings. They number their own grams at first.
@@ -80,10 +80,11 @@ void weigh_rows(SparseMatrix& matrix, WeightOf weight_of) {
 }  // namespace
 
 SparseMatrix count_grams(StringBatchView strings, uint32_t length) {
-  std::vector<GramPiece> pieces(divide_up(strings.size(), kRowsInPiece));
+  const size_t piece_rows = std::clamp(strings.size() / 16, kRowsForThreads, kMostRowsInPiece);
+  std::vector<GramPiece> pieces(divide_up(strings.size(), piece_rows));
   parallel_each(pieces.size(), 1, [&](size_t index) {
-    const size_t first = index * kRowsInPiece;
-    pieces[index].read(strings.slice(first, std::min(kRowsInPiece, strings.size() - first)), length);
+    const size_t first = index * piece_rows;
+    pieces[index].read(strings.slice(first, std::min(piece_rows, strings.size() - first)), length);
   });
   std::vector<std::string_view> all;
   for (const GramPiece& piece : pieces) all.append_range(piece.grams);
@@ -94,12 +95,12 @@ SparseMatrix count_grams(StringBatchView strings, uint32_t length) {
   matrix.width = static_cast<uint32_t>(all.size());
   matrix.starts.resize(strings.size() + 1);
   parallel_each(pieces.size(), 1,
-                [&](size_t index) { pieces[index].renumber(all, &matrix.starts[index * kRowsInPiece + 1]); });
+                [&](size_t index) { pieces[index].renumber(all, &matrix.starts[index * piece_rows + 1]); });
   std::partial_sum(matrix.starts.begin(), matrix.starts.end(), matrix.starts.begin());
   matrix.columns.resize(matrix.starts.back());
   matrix.values.resize(matrix.starts.back());
   parallel_each(strings.size(), kRowsForThreads, [&](size_t row) {
-    const std::span<const uint32_t> own = pieces[row / kRowsInPiece].row(row % kRowsInPiece);
+    const std::span<const uint32_t> own = pieces[row / piece_rows].row(row % piece_rows);
     uint64_t end = matrix.starts[row];
     for (size_t at = 0; at < own.size(); ++at) {
       if (at == 0 || own[at] != own[at - 1]) matrix.columns[end++] = own[at];

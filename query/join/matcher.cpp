@@ -24,16 +24,16 @@ std::string column_term(uint32_t column) { return {reinterpret_cast<const char*>
 
 Snapshot index_rows(const SparseMatrix& matrix, uint32_t rows, bool with_weights) {
   constexpr size_t kCacheBytes = size_t{4} << 20;
-  constexpr uint32_t kSliceRows = 4096;
+  const uint32_t slice_rows = std::clamp(rows / 8, 1024U, 4096U);
   const auto mapping = std::make_shared<const Mapping>(nlohmann::json{
       {"mappings",
        {{"properties", {{"columns", {{"type", with_weights ? "sparse_vector" : "token_set"}}}}}}}});
   SegmentBuilder builder(kCacheBytes);
-  std::vector<std::vector<Run>> runs(divide_up(rows, kSliceRows));
+  std::vector<std::vector<Run>> runs(divide_up(rows, slice_rows));
   parallel_each(runs.size(), 1, [&](size_t slice) {
     ParsedDocuments documents;
     StringBatch ids;
-    for (size_t index = slice * kSliceRows; index < std::min<size_t>(rows, (slice + 1) * kSliceRows);
+    for (size_t index = slice * slice_rows; index < std::min<size_t>(rows, (slice + 1) * slice_rows);
          ++index) {
       const SparseRow row = matrix.row(index);
       for (uint32_t at = 0; at < row.size; ++at) {

@@ -120,6 +120,7 @@ void write_response(std::string& out, const Snapshot& snapshot, const ParsedSear
 
   out += ",\"hits\":[";
   HitWriter hits(out, snapshot, search, context);
+  snapshot.prefetch_ids(result.hits.size(), [&](size_t rank) { return result.hits[rank].row; });
   for (size_t rank = search.from; rank < result.hits.size(); ++rank) {
     if (rank > search.from) out += ',';
     hits.write(result, rank);

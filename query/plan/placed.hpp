@@ -4,6 +4,7 @@
 #include <tbb/collaborative_call_once.h>
 
 #include <atomic>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -24,12 +25,13 @@ class Placed {
   Placed& operator=(const Placed&) = delete;
   ~Placed() { resident_bytes -= gpu_bytes_; }
 
+  // Given a stream, it only enqueues the copy there.
   template <class Make>
-  const T* get(Place place, Make make) {
+  const T* get(Place place, Make make, const Stream* stream = nullptr) {
     tbb::collaborative_call_once(once_, [&] {
       const std::span<const T> values = make();
       host_ = values.data();
-      placed_ = values.empty() ? nullptr : place.gpu == Place::kHost ? host_ : upload(values, place);
+      placed_ = values.empty() ? nullptr : place.gpu == Place::kHost ? host_ : upload(values, place, stream);
     });
     return placed_;
   }
@@ -40,7 +42,7 @@ class Placed {
   const T* translate(const T* address) const { return placed_ + (address - host_); }
 
  private:
-  const T* upload(std::span<const T> values, Place place) {
+  const T* upload(std::span<const T> values, Place place, const Stream* given) {
     try {
       const size_t total = resident_bytes += values.size_bytes();
       if (total > place.memory_limit && place.memory_limit != 0) {
@@ -49,9 +51,9 @@ class Placed {
       }
       const GpuScope scope(place.gpu);
       DeviceBuffer<T> copy;
-      const Stream stream;
-      copy.assign(values, stream);
-      stream.synchronize();
+      std::optional<Stream> own;
+      copy.assign(values, given != nullptr ? *given : own.emplace());
+      if (own) own->synchronize();
       copy_ = std::move(copy);
     } catch (...) {
       resident_bytes -= values.size_bytes();

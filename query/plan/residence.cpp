@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <warpdex/errors.hpp>
 
 #include "index/writing/postings_writer.hpp"
@@ -33,6 +34,7 @@ struct Residence::FieldArrays {
   // Only in the host's.
   tbb::collaborative_once_flag has_lists;
   std::optional<FieldLists> lists;
+  std::optional<LockedPages> locked_tables;
   std::vector<uint64_t> own_signatures;
 
   Placed<uint32_t> postings, entries, tables, positions, present, ordinals, ordinal_starts;
@@ -83,11 +85,36 @@ const FieldLists& Residence::lists(FieldId field) const {
   return *arrays.lists;
 }
 
-void Residence::warm_up(FieldId field) const {
+void Residence::place_lists(FieldId field, const Stream* stream) const {
   FieldArrays& arrays = *fields_[field];
   // The postings go first, as another thread may be deriving the tables meanwhile.
-  if (host_ != nullptr) arrays.postings.get(place_, [&] { return segment_.field(field)->postings.all(); });
-  arrays.tables.get(place_, [&] { return lists(field).all_tables(); });
+  if (host_ != nullptr)
+    arrays.postings.get(place_, [&] { return segment_.field(field)->postings.all(); }, stream);
+  arrays.tables.get(place_, [&] { return lists(field).all_tables(); }, stream);
+}
+
+void Residence::send_lists(std::span<const FieldId> fields) {
+  const auto lock = [&](std::optional<LockedPages>& pages, std::span<const std::byte> bytes) {
+    if (!pages && segment_.path().empty() && bytes.size() >= MemoryMap::kSmallestMap) pages.emplace(bytes);
+  };
+  auto present = fields | std::views::filter([&](FieldId field) { return segment_.field(field) != nullptr; });
+  const GpuScope scope(place_.gpu);
+  lock(host_->locked_bytes_, segment_.bytes().unchecked());
+  // These go first, or planning would wait for them behind the lists.
+  for (const FieldId field : present) (void)norms(field);
+  sending_.emplace();
+  for (const FieldId field : present) {
+    lock(host_->fields_[field]->locked_tables, std::as_bytes(lists(field).all_tables()));
+    place_lists(field, &*sending_);
+  }
+}
+
+void Residence::await_lists() const {
+  const std::scoped_lock lock(sending_mutex_);
+  if (!sending_) return;
+  const GpuScope scope(place_.gpu);
+  sending_->synchronize();
+  sending_.reset();
 }
 
 PreparedList Residence::list(FieldId field, uint32_t ordinal) const {

@@ -3,8 +3,11 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <vector>
 
+#include "device/runtime.hpp"
 #include "index/field_lists.hpp"
 #include "index/snapshot.hpp"
 #include "query/plan/plan.hpp"
@@ -47,7 +50,13 @@ class Residence {
   [[nodiscard]] const uint64_t* signatures(FieldId field) const;
 
   // Prepares and places all of a field's lists now.
-  void warm_up(FieldId field) const;
+  void warm_up(FieldId field) const { place_lists(field, nullptr); }
+
+  // The same for a segment that passes through the GPU for each batch, on one thread and before any query.
+  // Plans can be made at once, and run after await_lists(). If the segment has no file, its pages stay
+  // locked.
+  void send_lists(std::span<const FieldId> fields);
+  void await_lists() const;
 
   // In host memory.
   [[nodiscard]] const FieldLists& lists(FieldId field) const;
@@ -55,10 +64,15 @@ class Residence {
  private:
   struct FieldArrays;
 
+  void place_lists(FieldId field, const Stream* stream) const;
+
   const Segment& segment_;
   Place place_;
   const Residence* host_;  // Null in the host's own.
   std::vector<std::unique_ptr<FieldArrays>> fields_;
+  mutable std::optional<LockedPages> locked_bytes_;  // In the host's.
+  mutable std::mutex sending_mutex_;
+  mutable std::optional<Stream> sending_;  // Last, so that its copies end before their memory goes.
 };
 
 }  // namespace warpdex

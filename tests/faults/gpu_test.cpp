@@ -90,7 +90,7 @@ class Trial {
 void check_streaming(size_t queries) {
   const bool only_sums = GENERATE(true, false);
   const Trial trial(GENERATE(kOneSegment, kSixSegments), queries, only_sums);
-  const size_t limit = trial.footprint(!only_sums) * 2 / 3;
+  const size_t limit = trial.footprint(!only_sums) * GENERATE(4, 2) / 6;  // Room for two pieces, or one.
   Searcher searcher({.device = Device::kGpu, .gpu_memory = limit});
   CHECK(trial.check(searcher) == Device::kGpu);
   CHECK(resident_bytes <= limit);

@@ -182,6 +182,18 @@ TEST_CASE("A client that stalls in mid-request is dropped", "[http]") {
   transport.stop();
 }
 
+TEST_CASE("A connection loses no input as it moves from thread to thread", "[http]") {
+  Echo echo;
+  Transport transport({.port = 0, .tls = {}, .thread_life = 0ms}, echo);
+  const std::jthread serving([&] { transport.run(); });
+  HttpClient client(transport.port());
+  for (int number = 0; number < 10; ++number)
+    client.send(std::format("POST / HTTP/1.1\r\nContent-Length: 1\r\n\r\n{}", number));
+  for (int number = 0; number < 10; ++number) CHECK(client.receive().body == std::to_string(number));
+  CHECK(transport.connections() == 1);
+  transport.stop();
+}
+
 TEST_CASE("On SIGTERM a request in progress gets its answer", "[http]") {
   const TemporaryFolder folder;
   ServerProcess server(folder.path());

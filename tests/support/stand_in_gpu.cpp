@@ -95,6 +95,8 @@ void stand_in_for_memory(CudaCalls& calls) {
     *memory = heap.allocate(bytes);
     return cudaSuccess;
   };
+  calls.lock_pages = [](void* /*memory*/, size_t /*bytes*/, unsigned /*flags*/) { return cudaSuccess; };
+  calls.exchange_kept_bytes = [](int /*ordinal*/, uint64_t& /*bytes*/) { return cudaSuccess; };
   calls.pin = [](void** memory, size_t bytes) {
     const std::scoped_lock lock(heap.mutex);
     *memory = heap.allocate(bytes);
@@ -159,6 +161,7 @@ StandInGpu::StandInGpu(size_t capacity)
   require_context(calls.measure);
   require_context(calls.allocate);
   require_context(calls.pin);
+  require_context(calls.lock_pages);
   require_context(calls.create_stream);
   require_context(calls.copy);
   require_context(calls.synchronize);
