@@ -142,7 +142,7 @@ TEST_CASE("A run streams: three times the queries take no more memory", "[cli]")
     CHECK_THAT(outcome.err, ContainsSubstring(std::to_string(queries * 1000) + " hits"));
     return outcome.peak_memory;
   };
-  CHECK(peak_for(12'000) < peak_for(4'000) * 5 / 4);
+  CHECK(peak_for(24'000) < peak_for(8'000) * 5 / 4);
 }
 
 }  // namespace warpdex::testing
