@@ -13,7 +13,8 @@ namespace {
 // Every piece costs each query a plan, so with more than this the host is as fast.
 constexpr size_t kMostPieces = 64;
 
-// Rather than into more than this many of which two fit, a segment is cut into half as many.
+// Pieces take half the room, so that one is copied while another is searched. Past this many they take it
+// all, as planning for each costs more than copying it.
 constexpr size_t kFewPieces = 4;
 
 // What has been cut of a segment, or of its deletions. Only the thread with GpuRoom::Turn touches it.
@@ -77,11 +78,9 @@ std::vector<LiveSegment> fitting(const Mapping& mapping, const LiveSegment& live
 Waves::Waves(const Snapshot& snapshot, Placement placement, const GpuRoom& room)
     : place_(room.place()), snapshot_(snapshot), spare_bytes_(placement.spare_bytes) {
   constexpr size_t kStreamed = ~size_t{0};
-
   const bool with_every_array = room.needs_every_array();
   std::vector<LiveSegment> segments;
   std::vector<size_t> new_indexes;
-
   for (const LiveSegment& live : snapshot.segments()) {
     std::vector<LiveSegment> parts;
     if (std::ranges::binary_search(placement.left_out, new_indexes.size()))
@@ -122,9 +121,8 @@ void Waves::for_each(std::span<const FieldId> fields,
     const bool fit_together = wave == 0 || streamed_[wave - 1].bytes + streamed_[wave].bytes <= spare_bytes_;
     std::future<Targets> next =
         std::async(fit_together ? std::launch::async : std::launch::deferred, load, wave);
-
     if (!current.list.empty()) search(current);
-    current = {};
+    current = {};  // To make room.
     current = next.get();
   }
   search(current);

@@ -20,9 +20,9 @@ class Waves {
   [[nodiscard]] size_t size() const { return streamed_.size() + (staying_.list.empty() ? 0 : 1); }
   [[nodiscard]] bool streams() const { return !streamed_.empty(); }
 
-  // Only if it streams(). Calls search(targets) for each wave, the resident segments
-  // first. A wave's lists of `fields` are copied to the GPU while the wave before is searched or, if the two
-  // do not fit together, while its own queries are planned.
+  // Only if it streams(). Calls search(targets) for each wave, the resident segments first. A wave's lists of
+  // `fields` are copied to the GPU while the wave before is searched or, if the two do not fit together,
+  // while its own queries are planned.
   void for_each(std::span<const FieldId> fields, const std::function<void(const Targets&)>& search) const;
 
  private:

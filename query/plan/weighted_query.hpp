@@ -62,8 +62,7 @@ class WeightedQuery {
   [[nodiscard]] bool is_one_leaf() const { return nodes_.size() == 2 && nodes_[1].kind != ClauseKind::kSet; }
 
   // Whether it is only a sum of terms that score by BM25. Such a query points to nothing but the snapshot,
-  // and
-  // its planning throws no InputError.
+  // and its planning throws no InputError.
   [[nodiscard]] bool is_sum_of_text() const;
 
   // For such a sum: no document of the segment scores more.
