@@ -34,6 +34,8 @@ MemoryMap::MemoryMap(const std::filesystem::path& path) {
   memory_ = {static_cast<std::byte*>(memory), {.size = size, .mapped = true}};
 }
 
+void MemoryMap::give_up_contents() const { madvise(bytes().data(), bytes().size(), MADV_FREE); }
+
 void MemoryMap::Release::operator()(std::byte* memory) const {
   if (mapped) {
     munmap(memory, size);

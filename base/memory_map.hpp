@@ -28,6 +28,9 @@ class MemoryMap {
     return {memory_.get(), memory_ ? memory_.get_deleter().size : 0};
   }
 
+  // For a map of zeroes of at least kSmallestMap. Until a page is written again, the system may take it back.
+  void give_up_contents() const;
+
  private:
   struct Release {
     std::size_t size;

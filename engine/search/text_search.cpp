@@ -23,15 +23,6 @@ std::vector<FieldId> searched_fields(const Mapping& mapping, std::span<const std
   return fields;
 }
 
-HitMatrix HitStorage::matrix(size_t queries, size_t k) {
-  if (queries * k > rows_.size()) rows_ = ZeroedArray<int64_t>(queries * k);
-  if (queries * k > scores_.size()) scores_ = ZeroedArray<float>(queries * k);
-  counts_.resize(queries);
-  return {.rows = {.data = rows_.data(), .rows = queries, .columns = k},
-          .scores = {.data = scores_.data(), .rows = queries, .columns = k},
-          .counts = counts_};
-}
-
 void gather_ids(const Snapshot& snapshot, const HitMatrix& hits, size_t query,
                 std::vector<std::string_view>& ids) {
   ids.resize(hits.counts[query]);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/memory_map.hpp"
+#include "engine/search/hit_storage.hpp"
 #include "query/batches/searcher.hpp"
 
 namespace warpdex {
@@ -13,19 +13,6 @@ namespace warpdex {
 // The text fields of these names, or all of them for no names. Throws InputError for a name that is neither
 // theirs nor a vector field's.
 std::vector<FieldId> searched_fields(const Mapping& mapping, std::span<const std::string> names);
-
-// Arrays for a HitMatrix that are reused from batch to batch, and left for the search to fill.
-class HitStorage {
- public:
-  // Lasts until the next call.
-  HitMatrix matrix(size_t queries, size_t k);
-
- private:
-  // Large ones get huge pages, which are far quicker to take and to give back.
-  ZeroedArray<int64_t> rows_;
-  ZeroedArray<float> scores_;
-  std::vector<uint32_t> counts_;
-};
 
 // Replaces `ids` with those of one query's hits. Taken together, their cache misses overlap.
 void gather_ids(const Snapshot& snapshot, const HitMatrix& hits, size_t query,

@@ -65,6 +65,19 @@ TEST_CASE_METHOD(Animals, "A search fills the caller's arrays, padded", "[engine
   CHECK_THROWS_AS(index.search(Texts{"red", "hen"}, {.k = 4}, hits), InputError);
 }
 
+TEST_CASE_METHOD(Animals, "A large result shows nothing of the one whose memory it has", "[engine]") {
+  constexpr size_t kQueries = 2000;
+  const Hits kept = index.search(std::vector<std::string>(kQueries, "red"), {.k = 1000});
+  const std::vector<int64_t> rows(std::from_range, kept.arrays().rows);
+  const void* memory =
+      index.search(std::vector<std::string>(kQueries, "red"), {.k = 1000}).arrays().rows.data();
+  const Hits none = index.search(std::vector<std::string>(kQueries, "absent"), {.k = 1000});
+  CHECK(none.arrays().rows.data() == memory);
+  CHECK(std::ranges::count(none.arrays().rows, -1) == kQueries * 1000);
+  CHECK(std::ranges::count(none.arrays().scores, 0.0F) == kQueries * 1000);
+  CHECK(std::ranges::equal(kept.arrays().rows, rows));
+}
+
 TEST_CASE_METHOD(Animals, "Search options choose fields, filter and rescore", "[engine]") {
   CHECK(index.search("fox", {.fields = {"title"}}).count(0) == 1);
   CHECK(index.search("fox").score(0, 0) > index.search("fox", {.fields = {"text"}}).score(0, 0));
