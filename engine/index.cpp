@@ -81,6 +81,7 @@ struct Index::State {
     set_id_lists(batch, view->snapshot(), options.exclude, candidates);
     hits.report = searcher.search(view->snapshot(), batch, hits.matrix);
     hits.view = view;
+    hits.is_filled = true;
   }
 
   template <class Text>

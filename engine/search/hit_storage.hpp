@@ -8,8 +8,8 @@
 
 namespace warpdex {
 
-// Fresh pages for a large result take a tenth as long as the GPU's search. So the last large arrays to go are
-// kept for the next, though the system may take their pages back.
+// Fresh pages are slow to get beside a GPU's search. So the last large arrays to go are kept for the next,
+// though the system may take their pages back.
 class HitStorage {
  public:
   HitStorage() = default;

@@ -9,6 +9,7 @@ namespace warpdex {
 
 void Hits::State::prepare(size_t queries, size_t k) {
   view.reset();
+  is_filled = false;
   texts.clear();
   if (!given) {
     matrix = storage.matrix(queries, k);
@@ -23,10 +24,15 @@ void Hits::State::prepare(size_t queries, size_t k) {
 }
 
 Row Hits::State::row(size_t query, size_t rank) const {
-  if (!view || query >= matrix.counts.size() || rank >= matrix.counts[query]) {
+  if (!is_filled || query >= matrix.counts.size() || rank >= matrix.counts[query]) {
     throw std::out_of_range(std::format("query {} has no hit at rank {}", query, rank));
   }
   return static_cast<Row>(matrix.rows(query, rank));
+}
+
+const IndexView& Hits::State::attached() const {
+  if (!view) throw InputError("the hits are detached from their index");
+  return *view;
 }
 
 Hits::Hits() : state_(std::make_unique<State>()) {}
@@ -35,7 +41,7 @@ Hits::~Hits() = default;
 Hits::Hits(Hits&&) noexcept = default;
 Hits& Hits::operator=(Hits&&) noexcept = default;
 
-size_t Hits::queries() const { return state_->view ? state_->matrix.counts.size() : 0; }
+size_t Hits::queries() const { return state_->is_filled ? state_->matrix.counts.size() : 0; }
 size_t Hits::k() const { return state_->matrix.rows.columns; }
 Device Hits::device() const { return state_->report.device; }
 
@@ -58,13 +64,13 @@ float Hits::score(size_t query, size_t rank) const {
 
 std::string_view Hits::id(size_t query, size_t rank) const {
   const Row row = state_->row(query, rank);
-  return state_->view->snapshot().id(row);
+  return state_->attached().snapshot().id(row);
 }
 
 std::string Hits::document(size_t query, size_t rank) const {
   const Row row = state_->row(query, rank);
   std::string source;
-  state_->view->read_source(row, source);
+  state_->attached().read_source(row, source);
   return source;
 }
 
@@ -75,5 +81,7 @@ std::string_view Hits::failure(size_t query) const {
   return found != failures.end() && found->query == query ? std::string_view(found->reason)
                                                           : std::string_view();
 }
+
+void Hits::detach() { state_->view.reset(); }
 
 }  // namespace warpdex

@@ -15,13 +15,15 @@ struct Hits::State {
   void prepare(size_t queries, size_t k);
 
   [[nodiscard]] Row row(size_t query, size_t rank) const;
+  [[nodiscard]] const IndexView& attached() const;
 
   std::optional<HitArrays> given;
   HitStorage storage;
   StringBatch texts;
   HitMatrix matrix;
   BatchReport report;
-  std::shared_ptr<const IndexView> view;  // Null until a search has succeeded.
+  std::shared_ptr<const IndexView> view;
+  bool is_filled = false;  // A search has succeeded.
 };
 
 }  // namespace warpdex

@@ -51,6 +51,10 @@ class Hits {
   // Why the query was refused and has no hits, or the empty string.
   [[nodiscard]] std::string_view failure(std::size_t query) const;
 
+  // Lets go of the index, and so of its memory on the GPU. Then id() and document() throw, and the rest
+  // stays.
+  void detach();
+
  private:
   friend class Index;
   struct State;

@@ -25,8 +25,7 @@ class Handle {
 
   [[nodiscard]] std::unique_ptr<Results> search(const Queries& queries, SearchOptions options,
                                                 nb::handle tick) const {
-    limits::check_hits(options.k);
-    auto results = std::make_unique<Results>(queries.size(), options.k);
+    auto results = std::make_unique<Results>();
     Ticker ticker(tick);
     if (!tick.is_none()) options.on_progress = [&](size_t done) { ticker(done, queries.size()); };
     use([&](const Index& index) { queries.search(index, options, results->hits()); });

@@ -13,12 +13,12 @@ class Results {
   // Those of one index that still keep it, and so its memory on the GPU.
   using Attached = std::unordered_set<Results*>;
 
-  Results(size_t queries, size_t k);
+  Results() = default;
   ~Results();
   Results(const Results&) = delete;
   Results& operator=(const Results&) = delete;
 
-  [[nodiscard]] Hits& hits() { return *hits_; }
+  [[nodiscard]] Hits& hits() { return hits_; }
 
   // Call it once hits() is filled.
   void attach(std::shared_ptr<Attached> attached);
@@ -31,16 +31,12 @@ class Results {
 
   [[nodiscard]] nb::list ids() const;
   [[nodiscard]] nb::list documents(size_t query) const;
+  [[nodiscard]] std::vector<std::pair<size_t, std::string>> failures() const;
 
-  size_t queries_;
-  size_t k_;
-  std::unique_ptr<std::int64_t[]> rows_;
-  std::unique_ptr<float[]> scores_;
-  std::unique_ptr<std::uint32_t[]> counts_;
-  std::optional<Hits> hits_;
+  Hits hits_;
   std::shared_ptr<Attached> attached_;
-  Device device_ = Device::kCpu;
-  std::vector<std::pair<size_t, std::string>> failures_;
+
+  bool is_detached_ = false;
 
   // Once detached.
   std::string id_bytes_;

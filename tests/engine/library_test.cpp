@@ -106,6 +106,15 @@ TEST_CASE_METHOD(Animals, "Hits keep their documents until they go, and then the
   CHECK(std::ranges::distance(std::filesystem::directory_iterator(path)) == 2);  // The store and one segment.
 }
 
+TEST_CASE_METHOD(Animals, "Detached hits keep their arrays and have no ids", "[engine]") {
+  Hits hits = index.search(Texts{"hen"});
+  const float score = hits.score(0, 0);
+  hits.detach();
+  CHECK(hits.arrays().rows[0] == 1);
+  CHECK(hits.score(0, 0) == score);
+  CHECK_THROWS_AS(hits.id(0, 0), InputError);
+}
+
 TEST_CASE_METHOD(Animals, "One writer at a time, and readers cannot write", "[engine]") {
   CHECK_THROWS_WITH(Index::open(path, {.writable = true}), ContainsSubstring("already open"));
   CHECK_THROWS_AS(Index::create(path), InputError);
