@@ -19,6 +19,8 @@ void with_threads(int option, const std::function<void()>& work) {
   tbb::task_arena(thread_count(option)).execute(work);
 }
 
+void alone_if(bool is_small, const std::function<void()>& work) { is_small ? with_threads(1, work) : work(); }
+
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& body) {
   if (count <= grain) {

@@ -12,6 +12,10 @@ int thread_count(int option = 0);
 // Runs `work` in an arena of that many.
 void with_threads(int option, const std::function<void()>& work);
 
+// Runs `work` on this thread alone if it `is_small`. Threads that are woken for a little work spin for far
+// longer, on cores that searches could use.
+void alone_if(bool is_small, const std::function<void()>& work);
+
 // Calls body(first, last) for ranges that together make [0, count). Up to `grain` items stay on this thread.
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& body);

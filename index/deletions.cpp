@@ -12,39 +12,8 @@
 namespace warpdex {
 namespace {
 
-using TermCount = Deletions::TermCount;
-
 // How many counts each new version may have to copy.
 constexpr size_t kMostRecent = 16'384;
-
-uint64_t key_of(const TermCount& term) { return uint64_t{term.field} << 32 | term.ordinal; }
-
-// Of two sorted lists.
-std::vector<TermCount> sum(std::span<const TermCount> a, std::span<const TermCount> b) {
-  std::vector<TermCount> terms(a.size() + b.size());
-  std::ranges::merge(a, b, terms.begin(), {}, key_of, key_of);
-  size_t kept = 0;
-  for (const TermCount& term : terms) {
-    if (kept > 0 && key_of(terms[kept - 1]) == key_of(term)) {
-      terms[kept - 1].count += term.count;
-    } else {
-      terms[kept++] = term;
-    }
-  }
-  terms.resize(kept);
-  return terms;
-}
-
-uint32_t count_in(std::span<const TermCount> terms, uint64_t key) {
-  // Without branches to mispredict, as every term of every query comes here.
-  while (terms.size() > 1) {
-    const size_t half = terms.size() / 2;
-    __builtin_prefetch(&terms[half / 2]);
-    __builtin_prefetch(&terms[half + half / 2]);
-    terms = terms.subspan(half * static_cast<size_t>(key_of(terms[half]) <= key), terms.size() - half);
-  }
-  return !terms.empty() && key_of(terms[0]) == key ? terms[0].count : 0;
-}
 
 // Appends an ordinal for each token that the parser's source gives the field.
 void find_tokens(const Segment& segment, FieldId id, const Field& field, const DocumentParser& parser,
@@ -93,7 +62,7 @@ Deletions::Deletions(const Segment& segment, const Mapping& mapping, const Delet
     : bits_(earlier != nullptr ? earlier->bits_ : std::vector<uint32_t>(divide_up(segment.documents(), 32U))),
       count_(earlier != nullptr ? earlier->count_ : 0),
       fields_(earlier != nullptr ? earlier->fields_ : std::vector<FieldStatistics>(segment.field_count())),
-      settled_(earlier != nullptr ? earlier->settled_ : std::make_shared<const std::vector<TermCount>>()) {
+      settled_(earlier != nullptr ? earlier->settled_ : std::make_shared<const TermCounts>()) {
   DocumentParser parser;
   std::vector<TermCount> added;
   std::vector<uint32_t> ordinals;
@@ -122,10 +91,11 @@ Deletions::Deletions(const Segment& segment, const Mapping& mapping, const Delet
                       .postings = ordinals.size()};
     }
   }
-  std::ranges::sort(added, {}, key_of);
-  recent_ = sum(earlier != nullptr ? earlier->recent_ : recent_, added);
-  if (recent_.size() > kMostRecent) {
-    settled_ = std::make_shared<const std::vector<TermCount>>(sum(*settled_, std::exchange(recent_, {})));
+  std::ranges::sort(added, {}, &TermCount::key);
+  recent_ = TermCounts::sum((earlier != nullptr ? earlier->recent_ : recent_).sorted(), added);
+  if (recent_.sorted().size() > kMostRecent) {
+    settled_ = std::make_shared<const TermCounts>(TermCounts::sum(settled_->sorted(), recent_.sorted()));
+    recent_ = {};
   }
 }
 
@@ -155,7 +125,7 @@ Deletions::Deletions(const Segment& part, const Deletions& whole, uint32_t first
       if (count > 0) terms.push_back({.field = id, .ordinal = ordinal, .count = count});
     }
   }
-  settled_ = std::make_shared<const std::vector<TermCount>>(std::move(terms));
+  settled_ = std::make_shared<const TermCounts>(std::move(terms));
 }
 
 Deletions::Deletions(const Segment& segment, std::string_view serialized)
@@ -163,7 +133,7 @@ Deletions::Deletions(const Segment& segment, std::string_view serialized)
       count_(std::transform_reduce(bits_.begin(), bits_.end(), 0U, std::plus(),
                                    [](uint32_t word) { return count_ones(word); })),
       fields_(take_array<FieldStatistics>(segment, serialized)),
-      settled_(std::make_shared<const std::vector<TermCount>>(take_array<TermCount>(segment, serialized))) {
+      settled_(std::make_shared<const TermCounts>(take_array<TermCount>(segment, serialized))) {
   if (bits_.size() != divide_up(segment.documents(), 32U) || fields_.size() != segment.field_count()) {
     segment.bytes().fail("the record of its deletions is another segment's");
   }
@@ -173,13 +143,12 @@ std::string Deletions::serialize() const {
   std::string bytes;
   append_array(bits_, bytes);
   append_array(fields_, bytes);
-  append_array(sum(*settled_, recent_), bytes);
+  append_array(TermCounts::sum(settled_->sorted(), recent_.sorted()).sorted(), bytes);
   return bytes;
 }
 
 uint32_t Deletions::with_term(FieldId field, uint32_t ordinal) const {
-  const uint64_t key = key_of({.field = field, .ordinal = ordinal, .count = 0});
-  return count_in(*settled_, key) + count_in(recent_, key);
+  return settled_->of(field, ordinal) + recent_.of(field, ordinal);
 }
 
 }  // namespace warpdex

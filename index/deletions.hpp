@@ -9,6 +9,7 @@
 
 #include "index/mapping/mapping.hpp"
 #include "index/segment.hpp"
+#include "index/term_counts.hpp"
 
 namespace warpdex {
 
@@ -46,20 +47,14 @@ class Deletions {
 
   [[nodiscard]] const Attachments& attachments() const { return attachments_; }
 
-  struct TermCount {
-    FieldId field;
-    uint32_t ordinal;
-    uint32_t count;
-  };
-
  private:
   std::vector<uint32_t> bits_;
   uint32_t count_ = 0;
   std::vector<FieldStatistics> fields_;
 
-  // Both sorted. Versions share the long list, and fold the short one into it as that grows.
-  std::shared_ptr<const std::vector<TermCount>> settled_;
-  std::vector<TermCount> recent_;
+  // Versions share the long list, and fold the short one into it as that grows.
+  std::shared_ptr<const TermCounts> settled_;
+  TermCounts recent_;
 
   Attachments attachments_;
 };

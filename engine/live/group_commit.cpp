@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "base/parallel.hpp"
 #include "base/random_id.hpp"
 #include "engine/live/commit.hpp"
 
@@ -11,6 +12,7 @@ namespace warpdex {
 namespace {
 
 constexpr size_t kGroupBytes = size_t{64} << 20;
+constexpr size_t kSmallGroupBytes = size_t{128} << 10;
 constexpr size_t kWorkOfChange = 200;  // What a change costs to replay beside its source, as bytes of source.
 
 }  // namespace
@@ -58,7 +60,7 @@ void GroupCommit::lead(const std::shared_ptr<Group>& group) {
       const std::scoped_lock lock(mutex_);
       if (open_ == group) open_.reset();
     }
-    commit(*group);
+    alone_if(group->bytes <= kSmallGroupBytes, [&] { commit(*group); });
   } catch (const std::exception& error) {
     group->finish.set_exception(std::current_exception());
     const std::scoped_lock lock(mutex_);

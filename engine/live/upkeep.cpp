@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
+
 namespace warpdex {
 namespace {
 
@@ -13,6 +15,7 @@ constexpr auto kLongestThrottle = 1s;
 constexpr size_t kMostSegments = 20;              // Beside those that are being merged.
 constexpr uint64_t kMostUnsavedWork = 32U << 20;  // A restart replays this in about a second.
 constexpr uint64_t kLargestSegmentInMemory = 4U << 20;
+constexpr uint64_t kSmallMergeBytes = 1U << 20;
 constexpr uint64_t kFullSegment = 512U << 20;  // From here on a segment may have no partner to merge with.
 
 uint64_t bytes_of(const LiveSegment& live) { return live.segment->bytes().unchecked().size(); }
@@ -128,7 +131,7 @@ size_t Upkeep::merge_once(MergeGoal goal, Lock& lock) {
   changed_.notify_all();
   std::exception_ptr failure;
   try {
-    merge_live(head_, inputs, path, warm_up_);
+    alone_if(bytes <= kSmallMergeBytes, [&] { merge_live(head_, inputs, path, warm_up_); });
   } catch (...) {
     failure = std::current_exception();
     std::error_code ignored;
