@@ -58,8 +58,7 @@ Snapshot Revision::apply(std::span<const SourceAddress> addresses) const {
   }
   if (!sources_.empty()) segments.emplace_back();
 
-  constexpr size_t kFewChanges = 64;
-  parallel_each(segments.size(), entries_.size() < kFewChanges ? segments.size() : 1, [&](size_t index) {
+  parallel_each(segments.size(), 1, [&](size_t index) {
     if (index == deleted.size()) {
       segments[index] = new_segment(addresses);
     } else if (!deleted[index].empty()) {

@@ -6,6 +6,7 @@
 
 #include <format>
 
+#include "base/counted.hpp"
 #include "base/strings.hpp"
 
 namespace warpdex {
@@ -75,11 +76,11 @@ class ConnectionStream final : public httplib::Stream {
 // A connection, which is counted for as long as it lasts.
 struct Client {
   Client(socket_t socket, const TransportOptions& options, std::atomic<size_t>& count)
-      : counted(&count, [](std::atomic<size_t>* connections) { --*connections; }),
-        is_over_limit(++count > limits::kConnections),
+      : counted(count),
+        is_over_limit(counted.add(1) > limits::kConnections),
         connection(socket, options.tls ? &*options.tls : nullptr, options.patience) {}
 
-  std::unique_ptr<std::atomic<size_t>, void (*)(std::atomic<size_t>*)> counted;
+  Counted counted;
   bool is_over_limit;
   Connection connection;
 };
@@ -260,14 +261,10 @@ class Transport::Listener final : public httplib::Server {
 
   void on_body(const httplib::ContentReader& reader, httplib::Response& response) {
     std::string& body = exchange->request.body;
-    size_t counted = 0;
-    const std::shared_ptr<void> uncount(nullptr, [&](void*) { body_bytes_ -= counted; });
+    Counted counted(body_bytes_);
     bool crowded = false;
     exchange->keep_open = reader([&](const char* bytes, size_t size) {
-      if (body.size() + size > kUncountedBodyBytes) {
-        counted += size;
-        crowded = (body_bytes_ += size) > limits::kBodyBytesInFlight;
-      }
+      if (body.size() + size > kUncountedBodyBytes) crowded = counted.add(size) > limits::kBodyBytesInFlight;
       body.append(bytes, size);
       return !crowded;
     });

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/counted.hpp"
 #include "query/cpu/cpu_driver.hpp"
 #include "query/gpu/kernel_driver.hpp"
 
@@ -36,15 +37,15 @@ Workers::~Workers() = default;
 void Workers::run(const Snapshot& snapshot, const Targets& targets, size_t queries, const Work& work,
                   bool host_is_busy) {
   const bool on_gpu = !targets.on_gpu.empty();
-  const size_t callers = ++callers_;
-  const std::unique_ptr<Workers, void (*)(Workers*)> leave(this, [](Workers* own) { --own->callers_; });
+  Counted caller(callers_);
+  const size_t callers = caller.add(1);
   // Other callers keep the other threads busy, so then there is less to gain by cutting.
   const size_t chunk = on_gpu && !host_is_busy
                            ? std::min(std::max(queries / threads_, kLeastGpuChunk * callers), kMostGpuChunk)
                            : std::clamp<size_t>(queries / (threads_ * kChunksPerThread), 1, kMostCpuChunk);
   size_t chunks = std::max<size_t>(queries / chunk, 1);
-  if (chunks > threads_) chunks = (chunks + threads_ / 2) / threads_ * threads_;  // So that all end together.
-  chunks = std::clamp<size_t>(queries, 1, chunks);
+  // A multiple of the threads, so that all end together.
+  if (chunks > threads_) chunks = std::min(queries, (chunks + threads_ / 2) / threads_ * threads_);
   const auto run_chunk = [&](size_t index) {
     std::unique_ptr<Worker> worker = take(on_gpu);
     worker->passes.start(snapshot, targets.list, on_gpu ? worker->gpu.get() : nullptr,

@@ -120,7 +120,8 @@ void write_response(std::string& out, const Snapshot& snapshot, const ParsedSear
 
   out += ",\"hits\":[";
   HitWriter hits(out, snapshot, search, context);
-  snapshot.prefetch_ids(result.hits.size(), [&](size_t rank) { return result.hits[rank].row; });
+  const auto shown = std::span(result.hits).subspan(std::min<size_t>(search.from, result.hits.size()));
+  snapshot.prefetch_ids(shown.size(), [&](size_t index) { return shown[index].row; });
   for (size_t rank = search.from; rank < result.hits.size(); ++rank) {
     if (rank > search.from) out += ',';
     hits.write(result, rank);
