@@ -59,6 +59,7 @@ class Traversal {
   static constexpr uint32_t kFirstSweptDocuments = 32'768;
   static constexpr uint32_t kFirstDrained = 128;
   static constexpr size_t kGroupsPerHit = 16;
+  static constexpr float kLeastCounter = std::numeric_limits<float>::min();  // Of a document that matches.
 
   [[nodiscard]] float need() const { return collector_.cut() - plan_->base; }
   [[nodiscard]] Proposals empty_proposals() const {
@@ -137,42 +138,54 @@ class Traversal {
     for (uint32_t begin = 0; begin < plan_->documents && collector_.may_admit_from(begin, plan_->ceiling);
          begin += TraversalScratch::kWindow) {
       while (essential > 1 && steps_[essential - 2].later < plan_->skipped_share * need()) --essential;
-      Proposals proposals = add_window(begin, essential, need() - steps_[essential - 1].later);
+      Proposals proposals = add_window(begin, essential);
       sieve(steps_.subspan(essential), need(), proposals);
       consider_best_first(proposals, essential < steps_.size());
     }
   }
 
-  Proposals add_window(uint32_t begin, size_t essential, float least) {
-    const uint32_t size = std::min(TraversalScratch::kWindow, plan_->documents - begin);
+  Proposals add_window(uint32_t begin, size_t essential) {
+    const std::span counters(scratch_.counters.data(),
+                             std::min(TraversalScratch::kWindow, plan_->documents - begin));
     uint64_t postings = 0;
     for (const Step& step : steps_.first(essential)) postings += step.list.count;
     const bool is_dense = postings * 16 > plan_->documents;
-    float* counters = scratch_.counters.data();
     Proposals touched = empty_proposals();
     for (uint32_t step = 0; step < essential; ++step) {
-      const float offset = std::max(steps_[step].flat, std::numeric_limits<float>::min());  // Never 0.
+      const float offset = std::max(steps_[step].flat, kLeastCounter);
       if (is_dense) {
-        for_each_posting(step, begin + size, offset,
-                         [&](uint32_t document, float bound) { counters[document - begin] += bound; });
+        for_each_posting(step, begin + counters.size(), offset,
+                         [sums = counters.data(), begin](uint32_t document, float bound) {
+                           sums[document - begin] += bound;
+                         });
       } else {
-        for_each_posting(step, begin + size, offset, [&](uint32_t document, float bound) {
+        for_each_posting(step, begin + counters.size(), offset, [&](uint32_t document, float bound) {
           touched.documents[touched.count] = document;
           touched.count += counters[document - begin] == 0 ? 1 : 0;
           counters[document - begin] += bound;
         });
       }
     }
+    if (is_dense && begin == 0 && essential == steps_.size()) consider_highest(counters);
+    const float least = std::max(need() - steps_[essential - 1].later, kLeastCounter);
     Proposals kept = empty_proposals();
-    if (is_dense) {
-      drain_counters({counters, size}, begin, std::max(least, std::numeric_limits<float>::min()), kept);
-    }
+    if (is_dense) drain_counters(counters, begin, least, Rest::kZeroed, kept);
     for (const uint32_t document : std::span(touched.documents, touched.count)) {
       kept.documents[kept.count] = document;
       kept.bounds[kept.count] = std::exchange(counters[document - begin], 0.0F);
       kept.count += kept.bounds[kept.count] >= least ? 1 : 0;
     }
     return kept;
+  }
+
+  // Takes about k out of the first window, for a threshold that keeps most of it from being proposed.
+  void consider_highest(std::span<float> counters) {
+    Proposals highest = empty_proposals();
+    drain_counters(counters, 0,
+                   std::max({bound_reached_by(plan_->goal.size, counters), need(), kLeastCounter}),
+                   Rest::kKept, highest);
+    consider_best_first(highest, false);
+    collector_.tighten();
   }
 
   // Moves a step's cursor up to `end`.
@@ -190,6 +203,11 @@ class Traversal {
         cursor.at = 0;
       }
       uint32_t at = cursor.at;
+      for (; at + 4 <= cursor.count && cursor.documents[at + 3] < end; at += 4) {
+#pragma GCC unroll 4
+        for (uint32_t each = 0; each < 4; ++each)
+          visit(cursor.documents[at + each], cursor.bounds[at + each]);
+      }
       for (; cursor.documents[at] < end; ++at) visit(cursor.documents[at], cursor.bounds[at]);
       cursor.at = at;
       if (at < cursor.count) return;
@@ -201,12 +219,8 @@ class Traversal {
   float bound_reached_by(size_t count, std::span<const float> bounds) {
     if (count >= bounds.size()) return 0;
     std::vector<float>& highest = scratch_.highest;
-    const size_t groups = std::min(bounds.size(), kGroupsPerHit * count);
-    highest.assign_range(bounds.first(groups));
-    for (size_t first = groups; first < bounds.size(); first += groups) {
-      std::ranges::transform(bounds.subspan(first), highest, highest.begin(),
-                             [](float a, float b) { return a > b ? a : b; });
-    }
+    highest.resize(std::min(bounds.size(), kGroupsPerHit * count));
+    find_highest_of_groups(bounds, highest);
     select_best(std::span(highest), count);
     return highest[count - 1];
   }

@@ -58,12 +58,17 @@ struct Lookup {
 // Finds the blocks. A look-up is a chain of three cache misses, and this takes each link for all at once.
 void fetch_ahead(std::span<Lookup> lookups);
 
-// Replaces `out` with the counters that reach `need`, which is above 0, and zeroes them all. They are for
-// the documents from `first` on.
-void drain_counters(std::span<float> counters, uint32_t first, float need, Proposals& out);
+enum class Rest : bool { kKept, kZeroed };
 
-// Likewise for sums, of which -0 stands for no match. `need` may be 0.
+// Replaces `out` with the counters that reach `need`, which is above 0, and zeroes those. They are for the
+// documents from `first` on.
+void drain_counters(std::span<float> counters, uint32_t first, float need, Rest rest, Proposals& out);
+
+// Likewise for sums, which all become -0. That stands for no match, and `need` may be 0.
 void drain_sums(std::span<double> sums, uint32_t first, float need, Proposals& out);
+
+// Deals values that are at least 0 to the groups in turn, and gives each group its highest.
+void find_highest_of_groups(std::span<const float> values, std::span<float> groups);
 
 // Appends to `out` the document `first` + i for each bit i that is set.
 void list_set_bits(std::span<const uint32_t> words, uint32_t first, Proposals& out);

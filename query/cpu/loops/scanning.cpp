@@ -30,15 +30,26 @@ void drain_sums_in_vectors(std::span<double> sums, uint32_t first, float need, P
   result = out;
 }
 
-void drain_counters_in_vectors(std::span<float> counters, uint32_t first, float need, Proposals& result) {
+void drain_counters_in_vectors(std::span<float> counters, uint32_t first, float need, Rest rest,
+                               Proposals& result) {
   Proposals out{result.documents, result.bounds, 0};
   for (uint32_t index = 0; index < counters.size(); index += kLanes) {
     const Floats sums = hn::LoadU(kFloats, counters.data() + index);
-    hn::StoreU(hn::Zero(kFloats), kFloats, counters.data() + index);
     const Mask reached = hn::Ge(sums, hn::Set(kFloats, need));
+    hn::StoreU(rest == Rest::kKept ? hn::IfThenZeroElse(reached, sums) : hn::Zero(kFloats), kFloats,
+               counters.data() + index);
     if (!hn::AllFalse(kFloats, reached)) keep(reached, hn::Iota(kWords, first + index), sums, out);
   }
   result = out;
+}
+
+void find_highest_of_groups_in_vectors(std::span<const float> values, std::span<float> groups) {
+  for (size_t group = 0; group < groups.size(); group += kLanes) {
+    Floats highest = hn::Zero(kFloats);
+    for (size_t at = group; at < values.size(); at += groups.size())
+      highest = hn::Max(highest, hn::LoadN(kFloats, values.data() + at, values.size() - at));
+    hn::StoreN(highest, kFloats, groups.data() + group, groups.size() - group);
+  }
 }
 
 void list_set_bits_in_vectors(std::span<const uint32_t> words, uint32_t first, Proposals& out) {
@@ -86,6 +97,7 @@ namespace warpdex {
 
 HWY_EXPORT(drain_sums_in_vectors);
 HWY_EXPORT(drain_counters_in_vectors);
+HWY_EXPORT(find_highest_of_groups_in_vectors);
 HWY_EXPORT(list_set_bits_in_vectors);
 HWY_EXPORT(find_close_signatures_in_vectors);
 
@@ -93,8 +105,12 @@ void drain_sums(std::span<double> sums, uint32_t first, float need, Proposals& o
   HWY_DYNAMIC_DISPATCH(drain_sums_in_vectors)(sums, first, need, out);
 }
 
-void drain_counters(std::span<float> counters, uint32_t first, float need, Proposals& out) {
-  HWY_DYNAMIC_DISPATCH(drain_counters_in_vectors)(counters, first, need, out);
+void drain_counters(std::span<float> counters, uint32_t first, float need, Rest rest, Proposals& out) {
+  HWY_DYNAMIC_DISPATCH(drain_counters_in_vectors)(counters, first, need, rest, out);
+}
+
+void find_highest_of_groups(std::span<const float> values, std::span<float> groups) {
+  HWY_DYNAMIC_DISPATCH(find_highest_of_groups_in_vectors)(values, groups);
 }
 
 void list_set_bits(std::span<const uint32_t> words, uint32_t first, Proposals& out) {
