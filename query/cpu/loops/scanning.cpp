@@ -36,9 +36,10 @@ void drain_counters_in_vectors(std::span<float> counters, uint32_t first, float 
   for (uint32_t index = 0; index < counters.size(); index += kLanes) {
     const Floats sums = hn::LoadU(kFloats, counters.data() + index);
     const Mask reached = hn::Ge(sums, hn::Set(kFloats, need));
-    hn::StoreU(rest == Rest::kKept ? hn::IfThenZeroElse(reached, sums) : hn::Zero(kFloats), kFloats,
-               counters.data() + index);
-    if (!hn::AllFalse(kFloats, reached)) keep(reached, hn::Iota(kWords, first + index), sums, out);
+    if (rest == Rest::kZeroed) hn::StoreU(hn::Zero(kFloats), kFloats, counters.data() + index);
+    if (hn::AllFalse(kFloats, reached)) continue;
+    keep(reached, hn::Iota(kWords, first + index), sums, out);
+    if (rest == Rest::kKept) hn::StoreU(hn::IfThenZeroElse(reached, sums), kFloats, counters.data() + index);
   }
   result = out;
 }
