@@ -1,5 +1,6 @@
 #include "http/server.hpp"
 
+#include <malloc.h>
 #include <simdjson.h>
 
 #include <condition_variable>
@@ -131,6 +132,7 @@ class Server::Service final : public HttpService {
     std::string gpu_failure;
     while (!stopped.wait_for(lock, stop, kTidyInterval, [&] { return stop.stop_requested(); })) {
       node_.scrolls.remove_expired();
+      malloc_trim(0);  // Else each of malloc's many arenas keeps the most that its threads have ever needed.
       if (!gpu_failure.empty()) continue;
       gpu_failure = node_.searcher.gpu_failure();
       if (!gpu_failure.empty()) log_error("searching on the CPU from now on: " + gpu_failure);
