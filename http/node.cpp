@@ -11,18 +11,18 @@ namespace warpdex {
 namespace {
 
 // Enough to overlap one batch's kernels with the host work of the next, and few enough that batches grow.
-constexpr int kGpuLanes = 4;
+constexpr int kGpuLanes = 12;
+constexpr int kFewLanes = 4;
 
 // Hundreds of short queries, a page of text, or twenty wildcards.
 constexpr size_t kHeavyEffort = 1000;
 
-// Every further segment, such as those of fresh writes, keeps a batch longer on the host.
-constexpr int kGpuLanesForSegments = 8;
+size_t lanes(const ServerOptions& options, int usual) {
+  return options.most_batches > 0 ? options.most_batches : usual;
+}
 
-size_t lanes(const ServerOptions& options, Device device, size_t segments = 1) {
-  if (options.most_batches > 0) return options.most_batches;
-  if (device == Device::kGpu) return segments > 1 ? kGpuLanesForSegments : kGpuLanes;
-  return std::max(thread_count(options.device.threads), kGpuLanes);
+int lanes_on(Device device, const ServerOptions& options) {
+  return device == Device::kGpu ? kGpuLanes : std::max(thread_count(options.device.threads), kFewLanes);
 }
 
 }  // namespace
@@ -30,10 +30,9 @@ size_t lanes(const ServerOptions& options, Device device, size_t segments = 1) {
 Node::Node(ServerOptions server_options, const Transport& its_transport)
     : options(std::move(server_options)),
       transport(its_transport),
-
       searcher(options.device),
-      batcher(lanes(options, options.device.device), options.most_waiting),
-      heavy_batcher(lanes(options, Device::kGpu), options.most_waiting),
+      batcher(lanes(options, lanes_on(options.device.device, options)), options.most_waiting),
+      heavy_batcher(lanes(options, kFewLanes), options.most_waiting),
       catalog(options.path, {.writable = !options.read_only,
                              .warm_up = [this](const Snapshot& snapshot) { searcher.warm_up(snapshot); },
                              .report = log_error}) {}
@@ -60,8 +59,7 @@ SearchResult Node::search(const std::shared_ptr<const IndexView>& view, SearchRe
 Batcher::Results Node::run(std::shared_ptr<const IndexView> view, std::span<const SearchRequest> requests) {
   std::vector<SearchResult> results = searcher.search(view->snapshot(), requests);
   const size_t on_gpu = std::ranges::count(results, Device::kGpu, &SearchResult::device);
-  batcher.set_lanes(
-      lanes(options, on_gpu > 0 ? Device::kGpu : Device::kCpu, view->snapshot().segments().size()));
+  batcher.set_lanes(lanes(options, lanes_on(on_gpu > 0 ? Device::kGpu : Device::kCpu, options)));
   metrics.count_queries(Device::kGpu, on_gpu);
   metrics.count_queries(Device::kCpu, results.size() - on_gpu);
   return {.view = std::move(view), .results = std::move(results)};

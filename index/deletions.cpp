@@ -30,6 +30,10 @@ void find_tokens(const Segment& segment, FieldId id, const Field& field, const D
   Tokens tokens;
   for (const std::string& text : parser.values_of_text(field)) {
     field.analyzer.analyze(text, tokens);
+    for (int link = 0; link < StringTable::kLinks; ++link) {
+      for (size_t i = 0; i < tokens.size(); ++i)
+        segment.field(id)->terms.prefetch(hash_string(tokens.term(i)), link);
+    }
     for (size_t i = 0; i < tokens.size(); ++i) add(tokens.term(i), 0);
   }
 }
@@ -91,10 +95,10 @@ Deletions::Deletions(const Segment& segment, const Mapping& mapping, const Delet
                       .postings = ordinals.size()};
     }
   }
-  std::ranges::sort(added, {}, &TermCount::key);
-  recent_ = TermCounts::sum((earlier != nullptr ? earlier->recent_ : recent_).sorted(), added);
+  std::sort(added.begin(), added.end());
+  recent_ = TermCounts(sum_counts((earlier != nullptr ? earlier->recent_ : recent_).sorted(), added));
   if (recent_.sorted().size() > kMostRecent) {
-    settled_ = std::make_shared<const TermCounts>(TermCounts::sum(settled_->sorted(), recent_.sorted()));
+    settled_ = std::make_shared<const TermCounts>(sum_counts(settled_->sorted(), recent_.sorted()));
     recent_ = {};
   }
 }
@@ -143,7 +147,7 @@ std::string Deletions::serialize() const {
   std::string bytes;
   append_array(bits_, bytes);
   append_array(fields_, bytes);
-  append_array(TermCounts::sum(settled_->sorted(), recent_.sorted()).sorted(), bytes);
+  append_array(sum_counts(settled_->sorted(), recent_.sorted()), bytes);
   return bytes;
 }
 

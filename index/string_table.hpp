@@ -58,23 +58,24 @@ class StringTable {
   // For callers that look in many tables: `hash` is hash_string(text).
   [[nodiscard]] std::optional<uint32_t> find(std::string_view text, uint64_t hash) const;
 
-  // Finding a string is a chain of cache misses. A caller with many to find asks for each link of them all:
-  // the slot, the offset, and the bytes.
-  void prefetch(uint64_t hash) const {
-    __builtin_prefetch(slots_.unchecked() + SlotLayout(size_).home(hash));
+  // Finding a string is a chain of cache misses: the slot, the offset, and the bytes. A caller with many to
+  // find asks for each link of them all. Past the first it returns a guess at the number, which is below
+  // size().
+  static constexpr int kLinks = 3;
+  [[gnu::always_inline]] std::optional<uint32_t> prefetch(uint64_t hash, int link) const {
+    const SlotLayout layout(size_);
+    const uint32_t* slots = slots_.unchecked();
+    if (link == 0) __builtin_prefetch(slots + layout.home(hash));
+    if (link == 0 || size_ == 0) return std::nullopt;
+    uint32_t slot = slots[layout.home(hash)];
+    if (layout.tag(slot) != layout.tag(hash)) slot = slots[layout.next(layout.home(hash))];
+    if (layout.number(slot) >= size_) return std::nullopt;
+    link == 1 ? prefetch_offset(layout.number(slot)) : prefetch_bytes(layout.number(slot));
+    return layout.number(slot);
   }
   void prefetch_offset(uint32_t number) const { __builtin_prefetch(offsets_.unchecked() + number); }
   void prefetch_bytes(uint32_t number) const {
     __builtin_prefetch(bytes_.unchecked() + std::min(offsets_.unchecked()[number], bytes_.size()));
-  }
-
-  // A guess from the slots alone, for those calls. It is below size().
-  [[nodiscard]] std::optional<uint32_t> likely_number(uint64_t hash) const {
-    if (size_ == 0) return std::nullopt;
-    const SlotLayout layout(size_);
-    uint32_t slot = slots_.unchecked()[layout.home(hash)];
-    if (layout.tag(slot) != layout.tag(hash)) slot = slots_.unchecked()[layout.next(layout.home(hash))];
-    return layout.number(slot) < size_ ? std::optional(layout.number(slot)) : std::nullopt;
   }
 
   // In a sorted table: how many strings come before `text` in byte order.

@@ -20,9 +20,9 @@ TermCounts::TermCounts(std::vector<TermCount> sorted) : terms_(std::move(sorted)
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
 }
 
-TermCounts TermCounts::sum(std::span<const TermCount> a, std::span<const TermCount> b) {
+std::vector<TermCount> sum_counts(std::span<const TermCount> a, std::span<const TermCount> b) {
   std::vector<TermCount> terms(a.size() + b.size());
-  std::ranges::merge(a, b, terms.begin(), {}, &TermCount::key, &TermCount::key);
+  std::merge(a.begin(), a.end(), b.begin(), b.end(), terms.begin());
   size_t kept = 0;
   for (const TermCount& term : terms) {
     if (kept > 0 && terms[kept - 1].key() == term.key()) {
@@ -32,7 +32,7 @@ TermCounts TermCounts::sum(std::span<const TermCount> a, std::span<const TermCou
     }
   }
   terms.resize(kept);
-  return TermCounts(std::move(terms));
+  return terms;
 }
 
 uint32_t TermCounts::of(FieldId field, uint32_t ordinal) const {
@@ -40,7 +40,7 @@ uint32_t TermCounts::of(FieldId field, uint32_t ordinal) const {
   const uint64_t bucket = bucket_of(wanted);
   if (bucket + 1 >= starts_.size()) return 0;
   const std::span near(terms_.data() + starts_[bucket], terms_.data() + starts_[bucket + 1]);
-  const auto found = std::ranges::lower_bound(near, wanted.key(), {}, &TermCount::key);
+  const auto found = std::lower_bound(near.begin(), near.end(), wanted);
   return found != near.end() && found->key() == wanted.key() ? found->count : 0;
 }
 

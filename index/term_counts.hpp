@@ -16,20 +16,28 @@ struct TermCount {
   uint32_t count;
 
   [[nodiscard]] uint64_t key() const { return uint64_t{field} << 32 | ordinal; }
+  friend bool operator<(const TermCount& a, const TermCount& b) { return a.key() < b.key(); }
 };
+
+// Of two sorted lists.
+std::vector<TermCount> sum_counts(std::span<const TermCount> a, std::span<const TermCount> b);
 
 class TermCounts {
  public:
   TermCounts() = default;
   explicit TermCounts(std::vector<TermCount> sorted);
 
-  // Of two lists that are sorted by key.
-  static TermCounts sum(std::span<const TermCount> a, std::span<const TermCount> b);
-
   [[nodiscard]] const std::vector<TermCount>& sorted() const { return terms_; }
 
   // 0 for a term that is not here.
   [[nodiscard]] uint32_t of(FieldId field, uint32_t ordinal) const;
+
+  // That is a chain of two cache misses, links 0 and 1.
+  [[gnu::always_inline]] void prefetch(FieldId field, uint32_t ordinal, int link) const {
+    const uint64_t bucket = bucket_of({.field = field, .ordinal = ordinal, .count = 0});
+    if (bucket >= starts_.size()) return;
+    link == 0 ? __builtin_prefetch(&starts_[bucket]) : __builtin_prefetch(terms_.data() + starts_[bucket]);
+  }
 
  private:
   [[nodiscard]] uint64_t bucket_of(const TermCount& term) const {

@@ -5,6 +5,7 @@
 
 #include "engine/storage/revision.hpp"
 #include "index/writing/merge.hpp"
+#include "query/batches/placement.hpp"
 
 namespace warpdex {
 namespace {
@@ -55,7 +56,8 @@ void merge_live(Head& head, std::span<const LiveSegment> inputs, const std::file
   if (std::ranges::any_of(inputs, &LiveSegment::live_documents)) {
     const std::shared_ptr<const Mapping> mapping = head.view()->snapshot().shared_mapping();
     merged.segment = merge_segments(*mapping, inputs, path);
-    if (!path.empty() && warm_up) warm_up(Snapshot(mapping, {merged}));
+    if (warm_up && (!path.empty() || merged.segment->documents() > kFreshDocuments))
+      warm_up(Snapshot(mapping, {merged}));
     catch_up(head.database(), head.view()->snapshot(), inputs, merged);
   }
 

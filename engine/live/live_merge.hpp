@@ -12,8 +12,8 @@ namespace warpdex {
 using WarmUp = std::function<void(const Snapshot&)>;
 
 // Replaces `inputs`, neighbours in the head that no other merge has, by one segment at `path`, or in memory
-// if that is empty. Writes wait only while it is swapped in. Before that, `warm_up` sees it, if it has a
-// file.
+// if that is empty. Writes wait only while it is swapped in. Before that, `warm_up` sees it, unless it is
+// small.
 void merge_live(Head& head, std::span<const LiveSegment> inputs, const std::filesystem::path& path,
                 const WarmUp& warm_up);
 

@@ -9,6 +9,10 @@ namespace {
 
 constexpr size_t kCrowd = 9;  // Segments, from which on a poorer merge is better than none.
 
+// Every search pays for each segment, and rewriting one of up to this many documents costs little.
+constexpr uint64_t kCheapDocuments = 70'000;
+constexpr double kCheapGrowth = 1.5;
+
 // A merge is worth its cost when the result is `growth` times the largest of its inputs: a document is then
 // rewritten only log(N) / log(growth) times. Segments under `floor` documents count as that large, since
 // rewriting them costs less than searching them apart.
@@ -22,8 +26,7 @@ struct Rule {
 Rule rule_for(MergeGoal goal, size_t free_segments) {
   if (goal == MergeGoal::kComplete) return {.growth = 1, .floor = 1, .most_bytes = uint64_t{8} << 30};
   if (goal == MergeGoal::kSettle) return {.growth = 1.5, .floor = 4096};
-  // Every search pays for each small segment, and rewriting one costs little.
-  if (goal == MergeGoal::kSmall) return {.growth = 2, .floor = 64, .most_documents = 20'000};
+  if (goal == MergeGoal::kSmall) return {.growth = kCheapGrowth, .floor = 64, .most_documents = 8192};
   return {.growth = free_segments >= kCrowd ? 2.0 : 4.0, .floor = 64};
 }
 
@@ -51,7 +54,8 @@ std::optional<MergeRange> choose_merge(std::span<const MergeCandidate> segments,
       const double own = std::max(last.live, rule.floor);
       weight += own;
       heaviest = std::max(heaviest, own);
-      if (count == 1 ? !wastes_too_much(last, goal) : weight < rule.growth * heaviest) continue;
+      const double growth = documents <= kCheapDocuments ? std::min(rule.growth, kCheapGrowth) : rule.growth;
+      if (count == 1 ? !wastes_too_much(last, goal) : weight < growth * heaviest) continue;
       if (!best || count > best->count || (count == best->count && documents < best_documents)) {
         best = {.first = first, .count = count};
         best_documents = documents;

@@ -71,6 +71,9 @@ rocksdb::Options Database::options() {
   // Small, so that a trickle of writes soon stops taking more memory, and several, for bursts.
   options.write_buffer_size = kWriteBufferBytes;
   options.max_write_buffer_number = 8;
+  // Every replacement asks for a version that most documents do not have.
+  options.memtable_prefix_bloom_size_ratio = 0.02;
+  options.memtable_whole_key_filtering = true;
   options.max_file_opening_threads = 1;
   options.db_host_id.clear();  // Or each table would name the machine that wrote it.
   options.stats_dump_period_sec = 0;

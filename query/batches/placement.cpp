@@ -9,10 +9,7 @@
 namespace warpdex {
 namespace {
 
-// Beside a large segment, one this small is fresh writes: soon merged away, and searched on the host in less
-// time than it would take to upload.
-constexpr uint32_t kFreshDocuments = 16'384;
-constexpr uint32_t kLargeDocuments = 16 * kFreshDocuments;
+constexpr uint32_t kLargeDocuments = 32 * kFreshDocuments;
 
 // Of what is free, this much, or half, is left for the drivers' batches.
 constexpr size_t kScratchBytes = size_t{256} << 20;

@@ -11,6 +11,10 @@
 
 namespace warpdex {
 
+// Beside a large segment, one this small is fresh writes: soon merged away, and searched on the host in less
+// time than it would take to upload.
+inline constexpr uint32_t kFreshDocuments = 8192;
+
 // Segments to search together, each where it is to be searched.
 struct Targets {
   std::vector<Target> list;

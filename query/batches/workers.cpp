@@ -49,7 +49,7 @@ void Workers::run(const Snapshot& snapshot, const Targets& targets, size_t queri
   const auto run_chunk = [&](size_t index) {
     std::unique_ptr<Worker> worker = take(on_gpu);
     worker->passes.start(snapshot, targets.list, on_gpu ? worker->gpu.get() : nullptr,
-                         1 / static_cast<double>(std::min(chunks, threads_)));
+                         1 / static_cast<double>(std::max(std::min(chunks, threads_), callers)));
     work(worker->passes, queries * index / chunks, queries * (index + 1) / chunks);
     const std::scoped_lock lock(mutex_);
     idle_.push_back(std::move(worker));  // One that threw is dropped instead.

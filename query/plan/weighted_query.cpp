@@ -197,23 +197,17 @@ void WeightedQuery::gather_sum(std::span<const Query> clauses, float boost) {
 }
 
 void WeightedQuery::prefetch(std::span<const Addend> addends) const {
-  const auto for_each_lookup = [&](auto visit) {
+  for (int link = 0; link < StringTable::kLinks; ++link) {
     for (const LiveSegment& live : snapshot_->segments()) {
       for (const Addend& addend : addends) {
-        if (const SegmentField* field = live.segment->field(addend.field)) visit(*field, addend.hash);
+        const SegmentField* field = live.segment->field(addend.field);
+        const auto ordinal = field != nullptr ? field->terms.prefetch(addend.hash, link) : std::nullopt;
+        if (!ordinal) continue;
+        __builtin_prefetch(field->entries.unchecked() + *ordinal);
+        if (live.deletions) live.deletions->prefetch(addend.field, *ordinal, link - 1);
       }
     }
-  };
-  for_each_lookup([](const SegmentField& field, uint64_t hash) { field.terms.prefetch(hash); });
-  for_each_lookup([](const SegmentField& field, uint64_t hash) {
-    const std::optional<uint32_t> ordinal = field.terms.likely_number(hash);
-    if (!ordinal) return;
-    field.terms.prefetch_offset(*ordinal);
-    __builtin_prefetch(field.entries.unchecked() + *ordinal);
-  });
-  for_each_lookup([](const SegmentField& field, uint64_t hash) {
-    if (const auto ordinal = field.terms.likely_number(hash)) field.terms.prefetch_bytes(*ordinal);
-  });
+  }
 }
 
 void WeightedQuery::add_addends(size_t first) {
