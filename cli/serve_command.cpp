@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <warpdex/errors.hpp>
@@ -10,6 +11,7 @@
 
 #include "base/ascii.hpp"
 #include "base/file.hpp"
+#include "base/parallel.hpp"
 #include "base/strings.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
@@ -68,6 +70,8 @@ void serve(ServeOptions& given) {
   if (!given.api_key_file.empty()) options.api_keys = read_api_keys(given.api_key_file);
   if (!given.certificate.empty()) options.transport.tls.emplace(given.certificate, given.certificate_key);
   allow_many_files();
+  // With a thread for each connection, glibc would make eight arenas for each core, and each wastes memory.
+  mallopt(M_ARENA_MAX, std::max(16, 2 * thread_count(0)));
 
   // Blocked before any other thread starts, so that only the one below takes them.
   sigset_t stop_signals;
