@@ -74,6 +74,15 @@ WARPDEX_PORTABLE void prefetch(const void* address) {
 #endif
 }
 
+// The same into the GPU's smallest cache, for what is read next.
+WARPDEX_PORTABLE void prefetch_near(const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#else
+  prefetch(address);
+#endif
+}
+
 WARPDEX_PORTABLE uint32_t count_ones(uint32_t word) {
 #ifdef __CUDA_ARCH__
   return __popc(word);

@@ -27,9 +27,11 @@ struct alignas(16) Tile : std::array<uint32_t, kTileWords> {
 
 // What decoding a block needs, in four words that one lane can hand to its warp.
 struct BlockHandle {
+  static constexpr uint32_t kSectorWords = 8;
+
   uint64_t address = 0;
   uint32_t base = 0;
-  uint32_t shape = 0;  // A byte each for the count and the two widths.
+  uint32_t shape = 0;  // A byte each for the count, the two widths, and the sectors of memory.
 
   // It also asks for the block's words.
   WARPDEX_PORTABLE static BlockHandle of(const PostingBlock& block) {
@@ -38,8 +40,9 @@ struct BlockHandle {
     WARPDEX_NO_UNROLL
     for (const uint32_t* line = block.documents.words; line < end; line += 32) prefetch(line);
     prefetch(end);
+    const auto sectors = static_cast<uint32_t>(end - block.documents.words) / kSectorWords + 1;
     return {reinterpret_cast<uint64_t>(block.documents.words), block.base,
-            block.count() | block.documents.bits << 8 | block.frequencies.bits << 16};
+            block.count() | block.documents.bits << 8 | block.frequencies.bits << 16 | sectors << 24};
   }
 
   [[nodiscard]] WARPDEX_PORTABLE uint32_t count() const { return shape & 0xFF; }
@@ -51,7 +54,12 @@ struct BlockHandle {
   }
   [[nodiscard]] WARPDEX_PORTABLE EncodedBlock frequencies(uint32_t length) const {
     const EncodedBlock first = documents(length);
-    return {first.words + DocumentCodec::word_count(first.count, first.bits), first.count, shape >> 16};
+    return {first.words + DocumentCodec::word_count(first.count, first.bits), first.count,
+            shape >> 16 & 0xFF};
+  }
+
+  WARPDEX_PORTABLE void prefetch_sector(uint32_t sector) const {
+    if (sector < shape >> 24) prefetch_near(documents(0).words + size_t{kSectorWords} * sector);
   }
 };
 
@@ -132,6 +140,7 @@ WARPDEX_COOPERATIVE void walk_lists(uint32_t count, uint32_t begin, uint32_t end
         note = note_of(first_list + place[0]);
       }
       for (uint32_t lane = 0; lane < kWarpLanes && first + lane * kWarps < total; ++lane) {
+        from_lane<Lanes>(own, (lane + 1) % kWarpLanes).prefetch_sector(Lanes::lane());
         const BlockHandle block = from_lane<Lanes>(own, lane);
         // Whole blocks have a copy of their own, which need not test the count.
         visit(from_lane<Lanes>(note, lane),
