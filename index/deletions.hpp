@@ -41,6 +41,7 @@ class Deletions {
 
   // How many deleted documents hold the term.
   [[nodiscard]] uint32_t with_term(FieldId field, uint32_t ordinal) const;
+  // See TermCounts::prefetch.
   [[gnu::always_inline]] void prefetch(FieldId field, uint32_t ordinal, int link) const {
     settled_->prefetch(field, ordinal, link);
     recent_.prefetch(field, ordinal, link);

@@ -32,7 +32,7 @@ class TermCounts {
   // 0 for a term that is not here.
   [[nodiscard]] uint32_t of(FieldId field, uint32_t ordinal) const;
 
-  // That is a chain of two cache misses, links 0 and 1.
+  // of() is a chain of two cache misses, and this asks for link 0 or 1.
   [[gnu::always_inline]] void prefetch(FieldId field, uint32_t ordinal, int link) const {
     const uint64_t bucket = bucket_of({.field = field, .ordinal = ordinal, .count = 0});
     if (bucket >= starts_.size()) return;

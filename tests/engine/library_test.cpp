@@ -206,6 +206,13 @@ TEST_CASE("Merging keeps segments few and rewrites each document seldom", "[engi
     merge_for(MergeGoal::kSettle);
     CHECK(segments.size() <= 4);
   }
+  const auto merges_pair = [](uint32_t first, uint32_t second) {
+    return choose_merge(std::array{MergeCandidate{.live = first}, MergeCandidate{.live = second}},
+                        MergeGoal::kKeepUp)
+        .has_value();
+  };
+  CHECK(merges_pair(20'000, 10'000));
+  CHECK_FALSE(merges_pair(200'000, 100'000));
   CHECK(choose_merge(std::array{MergeCandidate{.live = 1000, .deleted = 600}}, MergeGoal::kKeepUp));
   CHECK_FALSE(choose_merge(std::array{MergeCandidate{.live = 1}, MergeCandidate{.live = 1, .busy = true},
                                       MergeCandidate{.live = 1}},

@@ -67,7 +67,8 @@ void drain_counters(std::span<float> counters, uint32_t first, float need, Rest 
 // Likewise for sums, which all become -0. That stands for no match, and `need` may be 0.
 void drain_sums(std::span<double> sums, uint32_t first, float need, Proposals& out);
 
-// Deals values that are at least 0 to the groups in turn, and gives each group its highest.
+// Deals values that are at least 0 to the groups in turn, and gives each group its highest. There are as many
+// groups as values, or a multiple of kVectorSlack.
 void find_highest_of_groups(std::span<const float> values, std::span<float> groups);
 
 // Appends to `out` the document `first` + i for each bit i that is set.
