@@ -32,7 +32,7 @@ void find_tokens(const Segment& segment, FieldId id, const Field& field, const D
     field.analyzer.analyze(text, tokens);
     for (int link = 0; link < StringTable::kLinks; ++link) {
       for (size_t i = 0; i < tokens.size(); ++i)
-        segment.field(id)->terms.prefetch(hash_string(tokens.term(i)), link);
+        (void)segment.field(id)->terms.prefetch(hash_string(tokens.term(i)), link);
     }
     for (size_t i = 0; i < tokens.size(); ++i) add(tokens.term(i), 0);
   }
@@ -95,7 +95,7 @@ Deletions::Deletions(const Segment& segment, const Mapping& mapping, const Delet
                       .postings = ordinals.size()};
     }
   }
-  std::sort(added.begin(), added.end());
+  std::ranges::sort(added, kByTerm);
   recent_ = TermCounts(sum_counts((earlier != nullptr ? earlier->recent_ : recent_).sorted(), added));
   if (recent_.sorted().size() > kMostRecent) {
     settled_ = std::make_shared<const TermCounts>(sum_counts(settled_->sorted(), recent_.sorted()));

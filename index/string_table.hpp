@@ -59,10 +59,9 @@ class StringTable {
   [[nodiscard]] std::optional<uint32_t> find(std::string_view text, uint64_t hash) const;
 
   // Finding a string is a chain of cache misses: the slot, the offset, and the bytes. A caller with many to
-  // find asks for each link of them all. Past the first it returns a guess at the number, which is below
-  // size().
+  // find asks for each link of them all. Past the first it returns a guess at the number, below size().
   static constexpr int kLinks = 3;
-  [[gnu::always_inline]] std::optional<uint32_t> prefetch(uint64_t hash, int link) const {
+  [[nodiscard, gnu::always_inline]] std::optional<uint32_t> prefetch(uint64_t hash, int link) const {
     const SlotLayout layout(size_);
     const uint32_t* slots = slots_.unchecked();
     if (link == 0) __builtin_prefetch(slots + layout.home(hash));

@@ -22,7 +22,7 @@ TermCounts::TermCounts(std::vector<TermCount> sorted) : terms_(std::move(sorted)
 
 std::vector<TermCount> sum_counts(std::span<const TermCount> a, std::span<const TermCount> b) {
   std::vector<TermCount> terms(a.size() + b.size());
-  std::merge(a.begin(), a.end(), b.begin(), b.end(), terms.begin());
+  std::ranges::merge(a, b, terms.begin(), kByTerm);
   size_t kept = 0;
   for (const TermCount& term : terms) {
     if (kept > 0 && terms[kept - 1].key() == term.key()) {
@@ -40,7 +40,7 @@ uint32_t TermCounts::of(FieldId field, uint32_t ordinal) const {
   const uint64_t bucket = bucket_of(wanted);
   if (bucket + 1 >= starts_.size()) return 0;
   const std::span near(terms_.data() + starts_[bucket], terms_.data() + starts_[bucket + 1]);
-  const auto found = std::lower_bound(near.begin(), near.end(), wanted);
+  const auto found = std::ranges::lower_bound(near, wanted, kByTerm);
   return found != near.end() && found->key() == wanted.key() ? found->count : 0;
 }
 

@@ -16,8 +16,10 @@ struct TermCount {
   uint32_t count;
 
   [[nodiscard]] uint64_t key() const { return uint64_t{field} << 32 | ordinal; }
-  friend bool operator<(const TermCount& a, const TermCount& b) { return a.key() < b.key(); }
 };
+
+// Unlike a pointer to key(), this is inlined.
+inline constexpr auto kByTerm = [](const TermCount& a, const TermCount& b) { return a.key() < b.key(); };
 
 // Of two sorted lists.
 std::vector<TermCount> sum_counts(std::span<const TermCount> a, std::span<const TermCount> b);

@@ -34,7 +34,7 @@ void BuildSegments::find_in_later_segments(size_t index) {
   for (size_t later = index + 1; later < superseded_.size(); ++later) {
     const std::shared_ptr<const Segment> other = open(later);
     parallel_each(ids.size(), kGrain, [&](uint32_t document) {
-      other->ids().prefetch(hashes[document + kAhead], 0);
+      (void)other->ids().prefetch(hashes[document + kAhead], 0);
       if (!other->ids().find(ids[document], hashes[document])) return;
       const std::scoped_lock lock(mutex);
       superseded_[index].push_back(document);

@@ -15,9 +15,8 @@ constexpr auto kLongestThrottle = 1s;
 constexpr size_t kMostSegments = 20;              // Beside those that are being merged.
 constexpr uint64_t kMostUnsavedWork = 32U << 20;  // A restart replays this in about a second.
 constexpr uint64_t kLargestSegmentInMemory = 4U << 20;
-constexpr uint64_t kSmallMergeBytes = 16U
-                                      << 20;   // These stay on one thread, and leave the others to searches.
-constexpr uint64_t kFullSegment = 512U << 20;  // From here on a segment may have no partner to merge with.
+constexpr uint64_t kSmallMergeBytes = 16U << 20;  // Up to here a merge leaves the other cores to searches.
+constexpr uint64_t kFullSegment = 512U << 20;     // From here on a segment may have no partner to merge with.
 
 uint64_t bytes_of(const LiveSegment& live) { return live.segment->bytes().unchecked().size(); }
 
