@@ -21,8 +21,9 @@ size_t lanes(const ServerOptions& options, int usual) {
   return options.most_batches > 0 ? options.most_batches : usual;
 }
 
-int lanes_on(Device device, const ServerOptions& options) {
-  return device == Device::kGpu ? kGpuLanes : std::max(thread_count(options.device.threads), kFewLanes);
+size_t lanes_on(Device device, const ServerOptions& options) {
+  return lanes(options, device == Device::kGpu ? kGpuLanes
+                                               : std::max(thread_count(options.device.threads), kFewLanes));
 }
 
 }  // namespace
@@ -31,7 +32,7 @@ Node::Node(ServerOptions server_options, const Transport& its_transport)
     : options(std::move(server_options)),
       transport(its_transport),
       searcher(options.device),
-      batcher(lanes(options, lanes_on(options.device.device, options)), options.most_waiting),
+      batcher(lanes_on(options.device.device, options), options.most_waiting),
       heavy_batcher(lanes(options, kFewLanes), options.most_waiting),
       catalog(options.path, {.writable = !options.read_only,
                              .warm_up = [this](const Snapshot& snapshot) { searcher.warm_up(snapshot); },
@@ -59,7 +60,7 @@ SearchResult Node::search(const std::shared_ptr<const IndexView>& view, SearchRe
 Batcher::Results Node::run(std::shared_ptr<const IndexView> view, std::span<const SearchRequest> requests) {
   std::vector<SearchResult> results = searcher.search(view->snapshot(), requests);
   const size_t on_gpu = std::ranges::count(results, Device::kGpu, &SearchResult::device);
-  batcher.set_lanes(lanes(options, lanes_on(on_gpu > 0 ? Device::kGpu : Device::kCpu, options)));
+  batcher.set_lanes(lanes_on(on_gpu > 0 ? Device::kGpu : Device::kCpu, options));
   metrics.count_queries(Device::kGpu, on_gpu);
   metrics.count_queries(Device::kCpu, results.size() - on_gpu);
   return {.view = std::move(view), .results = std::move(results)};

@@ -18,23 +18,27 @@ constexpr size_t kMostRecent = 16'384;
 // Appends an ordinal for each token that the parser's source gives the field.
 void find_tokens(const Segment& segment, FieldId id, const Field& field, const DocumentParser& parser,
                  std::vector<uint32_t>& ordinals) {
-  const auto add = [&](std::string_view term, uint32_t /*code*/) {
-    const std::optional<uint32_t> ordinal = segment.field(id)->terms.find(term);
+  const StringTable& terms = segment.field(id)->terms;
+  const auto add = [&](std::string_view term, uint64_t hash) {
+    const std::optional<uint32_t> ordinal = terms.find(term, hash);
     if (!ordinal) segment.bytes().fail("it lacks a term of a stored document");
     ordinals.push_back(*ordinal);
   };
   if (field.is_vector()) {
-    read_vector_terms(field, parser.leaves(), add);
+    read_vector_terms(field, parser.leaves(),
+                      [&](std::string_view term, uint32_t /*code*/) { add(term, hash_string(term)); });
     return;
   }
   Tokens tokens;
+  std::vector<uint64_t> hashes;
   for (const std::string& text : parser.values_of_text(field)) {
     field.analyzer.analyze(text, tokens);
+    hashes.resize(tokens.size());
+    for (size_t i = 0; i < tokens.size(); ++i) hashes[i] = hash_string(tokens.term(i));
     for (int link = 0; link < StringTable::kLinks; ++link) {
-      for (size_t i = 0; i < tokens.size(); ++i)
-        (void)segment.field(id)->terms.prefetch(hash_string(tokens.term(i)), link);
+      for (const uint64_t hash : hashes) (void)terms.prefetch(hash, link);
     }
-    for (size_t i = 0; i < tokens.size(); ++i) add(tokens.term(i), 0);
+    for (size_t i = 0; i < tokens.size(); ++i) add(tokens.term(i), hashes[i]);
   }
 }
 
