@@ -40,6 +40,8 @@ Node::Node(ServerOptions server_options, const Transport& its_transport)
 
 bool Node::has_gpu() const { return options.device.device != Device::kCpu && gpu_count() > 0; }
 
+void Node::settle_gpu() { searcher.settle(lanes(options, kGpuLanes) + lanes(options, kFewLanes)); }
+
 Batcher& Node::batcher_for(size_t effort) { return effort > kHeavyEffort ? heavy_batcher : batcher; }
 
 Batcher::Results Node::search(const LiveIndex& index, std::span<SearchRequest* const> requests) {

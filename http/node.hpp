@@ -22,6 +22,9 @@ struct Node {
   // And may use it. Asking starts CUDA.
   [[nodiscard]] bool has_gpu() const;
 
+  // As Searcher::settle(), for all the lanes.
+  void settle_gpu();
+
   // For `effort` as QueryCost has it.
   Batcher& batcher_for(size_t effort);
 

@@ -124,6 +124,7 @@ class Server::Service final : public HttpService {
         log_error(std::format("index [{}]: {}", named.name, error.what()));
       }
     }
+    node_.settle_gpu();
     node_.ready = true;
 
     std::mutex mutex;
@@ -132,6 +133,7 @@ class Server::Service final : public HttpService {
     std::string gpu_failure;
     while (!stopped.wait_for(lock, stop, kTidyInterval, [&] { return stop.stop_requested(); })) {
       node_.scrolls.remove_expired();
+      node_.settle_gpu();
       malloc_trim(0);  // Else each of malloc's many arenas keeps the most that its threads have ever needed.
       if (!gpu_failure.empty()) continue;
       gpu_failure = node_.searcher.gpu_failure();

@@ -44,6 +44,10 @@ class Driver {
   // Finds the terms of a vocabulary that match patterns. No results may be open.
   virtual void scan(ScanBatch& batch) = 0;
 
+  // Takes the memory that usual work needs, and gives back any more that has lain unused since the last call.
+  // No results may be open.
+  virtual void settle() {}
+
  private:
   Place place_;
   Planner planner_;

@@ -25,6 +25,7 @@ class DeviceChoice {
 
   // Throws DeviceError.
   void start_gpu();
+  [[nodiscard]] bool uses_gpu() const { return is_started_ && !has_failed_; }
 
   // Whether the work may go on on the CPU, where all later batches then run.
   bool falls_back(const std::string& reason);

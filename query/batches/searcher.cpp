@@ -215,6 +215,14 @@ void Searcher::warm_up(const Snapshot& snapshot) {
   });
 }
 
+void Searcher::settle(size_t callers) {
+  try {
+    if (state_->choice.uses_gpu()) state_->workers.settle_on_gpu(callers);
+  } catch (const DeviceError&) {
+    return;  // If the fault lasts, the next search meets it and knows what to do.
+  }
+}
+
 std::string Searcher::gpu_failure() const { return state_->choice.failure(); }
 bool Searcher::lacks_gpu_memory() const { return state_->room.is_short(); }
 

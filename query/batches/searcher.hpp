@@ -83,6 +83,11 @@ class Searcher {
   // programs.
   void warm_up(const Snapshot& snapshot);
 
+  // For a server to call every few seconds. Once the GPU is in use, it takes the memory that so many callers
+  // at a time need there, so that this does not creep up with each new peak of load, and gives back what
+  // large queries took and no longer need.
+  void settle(size_t callers);
+
   // Why kAuto stopped using the GPU, or the empty string.
   [[nodiscard]] std::string gpu_failure() const;
 

@@ -7,6 +7,7 @@
 #include "base/counted.hpp"
 #include "query/cpu/cpu_driver.hpp"
 #include "query/gpu/kernel_driver.hpp"
+#include "query/gpu/staging.hpp"
 
 namespace warpdex {
 namespace {
@@ -24,6 +25,9 @@ constexpr size_t kCallers = 16;
 }  // namespace
 
 struct Workers::Worker {
+  explicit Worker(std::atomic<size_t>& workers) : counted(workers) { counted.add(1); }
+
+  Counted counted;
   std::unique_ptr<Driver> cpu = make_cpu_driver();
   std::unique_ptr<Driver> gpu;
   Passes passes{*cpu};
@@ -66,13 +70,25 @@ void Workers::execute(const std::function<void()>& work) {
   arena_.execute([&] { tbb::this_task_arena::isolate(work); });
 }
 
+void Workers::settle_on_gpu(size_t callers) {
+  const size_t wanted = threads_ - 1 + callers;
+  // On a GPU that is nearly full, the index has the better claim.
+  const bool has_room = free_gpu_memory(gpu_place_.gpu) > 2 * wanted * kStagingBytes;
+  const std::scoped_lock lock(mutex_);
+  while (has_room && workers_ < wanted) idle_.insert(idle_.begin(), std::make_unique<Worker>(workers_));
+  for (const std::unique_ptr<Worker>& worker : idle_) {
+    if (has_room && !worker->gpu) worker->gpu = make_kernel_driver(gpu_place_);
+    if (worker->gpu) worker->gpu->settle();
+  }
+}
+
 std::unique_ptr<Workers::Worker> Workers::take(bool on_gpu) {
   std::unique_ptr<Worker> worker;
   if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
     worker = std::move(idle_.back());
     idle_.pop_back();
   }
-  if (!worker) worker = std::make_unique<Worker>();
+  if (!worker) worker = std::make_unique<Worker>(workers_);
   if (on_gpu && !worker->gpu) worker->gpu = make_kernel_driver(gpu_place_);
   return worker;
 }

@@ -31,6 +31,9 @@ class Workers {
   // Lets `work`'s own parallel loops use these threads.
   void execute(const std::function<void()>& work);
 
+  // Readies GPU drivers for so many callers at a time, and settles those that are idle.
+  void settle_on_gpu(size_t callers);
+
  private:
   struct Worker;
 
@@ -38,6 +41,7 @@ class Workers {
 
   size_t threads_;
   std::atomic<size_t> callers_ = 0;
+  std::atomic<size_t> workers_ = 0;  // Idle or not.
   Place gpu_place_;
   tbb::task_arena arena_;
   std::mutex mutex_;

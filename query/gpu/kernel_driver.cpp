@@ -10,7 +10,7 @@
 namespace warpdex {
 namespace {
 
-constexpr size_t kFullTransferBytes = size_t{8} << 20;
+constexpr size_t kFullTransferBytes = kStagingBytes / 8 * 7;  // The rest is for the query that crosses it.
 constexpr size_t kFullSetBytes = size_t{128} << 20;
 
 // Kernels write so few keys straight into pinned memory, as starting a copy would take longer.
@@ -53,7 +53,8 @@ class KernelDriver final : public Driver {
       set_jobs_.push_back(job);
     }
     set_words_ += draft.set_words;
-    plan_bytes_ += class_width(width_class) * (sizeof(Clause) + sizeof(Step));
+    plan_bytes_ += sizeof(BatchPlan) + sizeof(Task) + sizeof(Output) +
+                   class_width(width_class) * (sizeof(Clause) + sizeof(Step));
     pool_bytes_ = planner().pool().bytes().size();
   }
 
@@ -110,6 +111,11 @@ class KernelDriver final : public Driver {
   }
 
   void scan(ScanBatch& batch) override { scan_on_gpu(batch, gpu_, staging_); }
+
+  void settle() override {
+    const GpuScope scope(gpu_.ordinal);
+    staging_.settle();
+  }
 
  private:
   static uint32_t words_of(const Goal& goal) { return goal.size * key_words(goal.kind); }

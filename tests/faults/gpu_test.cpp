@@ -3,12 +3,14 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <format>
 #include <thread>
 
 #include "engine/search/text_search.hpp"
 #include "http/server.hpp"
 #include "query/batches/placement.hpp"
 #include "query/expansion/expansion.hpp"
+#include "query/gpu/staging.hpp"
 #include "query/plan/placed.hpp"
 #include "tests/query/random_world.hpp"
 #include "tests/support/gpu.hpp"
@@ -182,6 +184,38 @@ TEST_CASE("Resident segments stay, and the others are copied once for each batch
   counted.heal();
   trial.check(searcher, 1e-9);  // and then copies nothing.
   CHECK(counted.allocated_bytes() == 0);
+}
+
+TEST_CASE("A settled searcher takes no more GPU memory at a peak, and gives back a large query's",
+          "[faults]") {
+  constexpr size_t kValues = 20'000;
+  constexpr size_t kFilling = kStagingBytes / (kValues * sizeof(uint64_t)) + 1;  // So many stats overflow it.
+  const StandInGpu gpu;
+  std::vector<std::string> sources;
+  while (sources.size() < kValues)
+    sources.push_back(std::format(R"({{"tag":"t{0}","n":{0}}})", sources.size()));
+  const Corpus corpus(R"({"mappings":{"properties":{"tag":{"type":"keyword"},"n":{"type":"long"}}}})",
+                      numbered(sources));
+  Searcher searcher({.device = Device::kGpu, .threads = 3});
+  const auto search = [&](size_t queries, size_t aggregations) {
+    const SearchRequest request{
+        .query = {TermQuery{corpus.field("tag"), "t7"}},
+        .aggregations = std::vector<Aggregation>(aggregations, StatsAggregation{corpus.field("n")})};
+    for (const SearchResult& result : searcher.search(corpus.snapshot(), std::vector(queries, request)))
+      REQUIRE(result.aggregations.back().sum == 7);
+  };
+  search(1, 1);
+  searcher.settle(1);
+  const size_t settled = StandInGpu::used_bytes();
+
+  search(6 * kFilling, 1);
+  CHECK(StandInGpu::used_bytes() == settled);
+
+  search(1, kFilling);
+  searcher.settle(1);
+  CHECK(StandInGpu::used_bytes() > settled);
+  searcher.settle(1);
+  CHECK(StandInGpu::used_bytes() == settled);
 }
 
 TEST_CASE("A limit that nothing fits in leaves the search to the CPU", "[faults]") {

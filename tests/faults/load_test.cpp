@@ -78,9 +78,8 @@ struct Usage {
   void raise_to(const Program& program, bool on_gpu) {
     const std::filesystem::path process = std::format("/proc/{}", program.id());
     size_t pages = 0;
-    size_t cached = 0;  // Pages of mapped files, which are the system's to drop.
-    std::ifstream(process / "statm") >> pages >> pages >> cached;
-    resident_bytes = std::max(resident_bytes, (pages - cached) * 4096);
+    std::ifstream(process / "statm") >> pages >> pages;
+    resident_bytes = std::max(resident_bytes, pages * 4096);
     descriptors =
         std::max<size_t>(descriptors, std::distance(std::filesystem::directory_iterator(process / "fd"), {}));
     if (on_gpu) {
@@ -145,8 +144,8 @@ void check_load(bool on_gpu) {
   CHECK(tally.right + tally.refused >= kConnections);
   CHECK(peaks.back().descriptors < kConnections + 100);
   if (length > std::chrono::seconds(60)) {  // Before that, memory has yet to settle.
-    CHECK(peaks.back().resident_bytes < peaks[2].resident_bytes * 11 / 10);
-    CHECK(peaks.back().gpu_bytes < peaks[2].gpu_bytes + (size_t{64} << 20));
+    CHECK(peaks.back().resident_bytes < peaks[2].resident_bytes * 21 / 20);
+    CHECK(peaks.back().gpu_bytes < peaks[2].gpu_bytes + (size_t{8} << 20));
   }
 }
 
