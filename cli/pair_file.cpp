@@ -28,8 +28,6 @@ std::vector<std::string_view> cells_of(std::string_view line) {
 PairFile::PairFile(const std::filesystem::path& path, bool only_relevant) {
   constexpr size_t kRunColumns = 6;
   std::string text = read_text(File::open(path), std::numeric_limits<size_t>::max());
-  // Spreadsheets on a Mac end lines with a carriage return alone.
-  if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   std::ranges::replace_if(text, [](char byte) { return byte == '\t' || byte == '\r'; }, ' ');
   bool is_first = true;
   size_t columns = 0;

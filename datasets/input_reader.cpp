@@ -95,9 +95,8 @@ bool InputReader::next(size_t size, Chunk& chunk) {
 
 std::shared_ptr<TextStream> InputReader::open_stream(const InputFile& file) const {
   auto stream = std::make_shared<TextStream>(File::open_input(file.path), options_.encoding);
-  const std::string_view head = stream->peek(kHeadBytes);
-  check_is_text(stream->file().path(), head);
-  if (!head.contains('\n') && trim(head).contains('\r')) stream->replace_carriage_returns();
+  check_is_text(stream->file().path(), stream->peek(kHeadBytes));
+  stream->mend_line_ends();
   return stream;
 }
 

@@ -11,6 +11,8 @@
 #include <format>
 #include <vector>
 
+#include "base/ascii.hpp"
+
 namespace warpdex {
 
 // One step of the way from a file to text, with room to look ahead.
@@ -260,7 +262,10 @@ std::size_t TextStream::read(std::span<char> buffer) { return source_->read(buff
 
 void TextStream::skip(std::size_t size) { source_->skip(peek(size).size()); }
 
-void TextStream::replace_carriage_returns() {
+void TextStream::mend_line_ends() {
+  constexpr std::size_t kSampleBytes = std::size_t{256} << 10;
+  const std::string_view sample = peek(kSampleBytes);
+  if (sample.contains('\n') || !trim(sample).contains('\r')) return;
   source_ = std::make_unique<LineFeedSource>(std::move(source_));
   is_plain_ = false;
 }
@@ -272,6 +277,7 @@ std::uint64_t TextStream::file_position() const {
 std::string read_text(File file, std::size_t most_bytes) {
   constexpr std::size_t kAtOnce = std::size_t{64} << 10;
   TextStream stream(std::move(file), "");
+  stream.mend_line_ends();
   std::string text;
   for (std::string_view piece; !(piece = stream.peek(kAtOnce)).empty(); stream.skip(piece.size())) {
     if (text.size() + piece.size() > most_bytes)

@@ -32,8 +32,9 @@ class TextStream {
 
   void skip(std::size_t size);
 
-  // From here on a carriage return is a line feed, for files that end their lines with it alone.
-  void replace_carriage_returns();
+  // Spreadsheets on a Mac end lines with a carriage return alone. If the next lines do, from here on each is
+  // read as a line feed.
+  void mend_line_ends();
 
   // How far into the file reading has got.
   [[nodiscard]] std::uint64_t file_position() const;
