@@ -34,8 +34,8 @@ class TermCounter {
                             }));
   }
 
-  // In order, every term with a total of `least` or more, and perhaps others. Such a term has, in some
-  // segment, at least that segment's share of `least`, so only those are looked at.
+  // In order, every term with a total of `least` or more that can be a bucket, and perhaps others. Such a
+  // term has, in some segment, at least that segment's share of `least`, so only those are looked at.
   [[nodiscard]] std::vector<CountedTerm> terms_from(uint64_t least) const {
     const double share = least == 0 ? 0 : static_cast<double>(least) / static_cast<double>(sum());
     std::vector<CountedTerm> terms;
@@ -72,13 +72,21 @@ class TermCounter {
     return total;
   }
 
+  // In an order by term, only a segment's leading terms can lead overall, unless a minimum rules them out.
   void append_terms(const SegmentCounts& segment, uint64_t cut, std::vector<CountedTerm>& terms) const {
+    using enum TermsAggregation::Order;
     const StringTable& table = terms_of(segment);
-    for (uint32_t ordinal = 0; ordinal < table.size(); ++ordinal) {
+    const bool backwards = aggregation_.order == kTermDescending;
+    const bool stops = (backwards || aggregation_.order == kTermAscending) && aggregation_.minimum_count <= 1;
+    const size_t earlier = terms.size();
+    const size_t most = earlier + (stops ? aggregation_.size : table.size());
+    for (uint32_t step = 0; step < table.size() && terms.size() < most; ++step) {
+      const uint32_t ordinal = backwards ? table.size() - 1 - step : step;
       const uint64_t count = segment.counts.empty() ? 0 : segment.counts[ordinal];
       if (count >= cut && (count > 0 || segment.live->frequency(aggregation_.field, ordinal) > 0))
         terms.emplace_back(table[ordinal], count);
     }
+    if (backwards) std::ranges::reverse(std::span(terms).subspan(earlier));
   }
 
   const TermsAggregation& aggregation_;

@@ -191,10 +191,15 @@ SearchRequest RandomWorld::any_request() {
   if (below(6) == 0) request.minimum_score = static_cast<float>(below(6)) / 2;
   if (below(3) == 0) add_sort(request);
   if (below(4) == 0) {
+    const uint32_t size = 1 + below(50);
+    const auto order = static_cast<TermsAggregation::Order>(size % 4);
     request.aggregations = {
-        TermsAggregation{kLabel, 1 + below(50)}, TermsAggregation{kNumber},
+        TermsAggregation{kLabel, size},
+        TermsAggregation{kNumber},
+        TermsAggregation{kNumber, size, order},
         RangesAggregation{kNumber, {{"", number()}, {number(), number()}, {number(), {}}}},
-        HistogramAggregation{kNumber, 1.0 + below(300)}, StatsAggregation{kNumber}};
+        HistogramAggregation{kNumber, 1.0 + below(300)},
+        StatsAggregation{kNumber}};
   }
   return request;
 }

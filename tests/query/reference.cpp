@@ -310,7 +310,11 @@ AggregationResult aggregate(const Aggregation& aggregation,
   }
   for (const auto& [bucket, count] : counts) result.buckets.push_back({bucket.second, bucket.first, count});
   if (const auto* terms = std::get_if<TermsAggregation>(&aggregation)) {
-    std::ranges::stable_sort(result.buckets, std::greater(), &AggregationResult::Bucket::count);
+    using enum TermsAggregation::Order;
+    const auto count = &AggregationResult::Bucket::count;
+    if (terms->order == kCountDescending) std::ranges::stable_sort(result.buckets, std::greater(), count);
+    if (terms->order == kCountAscending) std::ranges::stable_sort(result.buckets, std::less(), count);
+    if (terms->order == kTermDescending) std::ranges::reverse(result.buckets);
     for (; result.buckets.size() > terms->size; result.buckets.pop_back())
       result.other_count += result.buckets.back().count;
   }
