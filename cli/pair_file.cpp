@@ -6,6 +6,7 @@
 #include <format>
 #include <limits>
 
+#include "base/ascii.hpp"
 #include "base/numbers.hpp"
 #include "datasets/records.hpp"
 #include "datasets/text_stream.hpp"
@@ -37,7 +38,9 @@ PairFile::PairFile(const std::filesystem::path& path, bool only_relevant) {
     if (words.empty()) continue;
     const std::optional<double> relevance =
         words.size() == 3 || words.size() == 4 ? to_finite<double>(words.back()) : std::nullopt;
-    const bool may_be_header = std::exchange(is_first, false);
+    // A digit marks a query's id, so that line is a judgment gone wrong.
+    const bool may_be_header =
+        std::exchange(is_first, false) && std::ranges::none_of(words[0], is_ascii_digit);
     if (!relevance && words.size() != 2 && words.size() != kRunColumns) {
       if (may_be_header) continue;
       throw InputError(

@@ -99,6 +99,8 @@ TEST_CASE_METHOD(SmallIndex, "A run can leave out the query itself and judged do
   }
   CHECK_THAT(pairs("q\tred\n", {"--exclude", folder.write("qrels", "q\tb\t1\nq\ta\tabout 1\n")}),
              ContainsSubstring("qrels:2: 4 columns"));
+  CHECK_THAT(pairs("q1\tred\n", {"--exclude", folder.write("qrels", "q1\tb\tn/a\nq1\ta\t1\n")}),
+             ContainsSubstring("qrels:1: not `query"));
 }
 
 TEST_CASE_METHOD(SmallIndex, "Misuse and failure of search end differently", "[cli]") {
