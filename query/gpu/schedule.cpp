@@ -9,8 +9,9 @@ constexpr double kTasksPerMultiprocessor = 32;
 constexpr uint64_t kLeastTaskCost = 1024;
 constexpr uint32_t kLeastTaskDocuments = 1024;
 
-// Each part of a tiled plan starts by scoring many documents, so those are larger.
-constexpr uint64_t kTiledTaskFactor = 4;
+// Each part of a tiled plan starts by scoring many documents. So it may be this much larger, to keep a usual
+// plan in fewer parts.
+constexpr uint64_t kTiledTaskFactor = 2;
 
 // Aggregations are cut finer, so that few run at a time and their counters stay in the GPU's cache.
 constexpr uint64_t kMostAggregatedCost = 200'000;
@@ -43,6 +44,7 @@ void Schedule::cut(std::span<const BatchPlan> plans, std::span<Output> outputs, 
   std::ranges::sort(order_, std::greater());
   const double wanted_tasks = kTasksPerMultiprocessor * multiprocessors * batch_share;
   const auto task_cost = static_cast<uint64_t>(static_cast<double>(total_cost) / wanted_tasks);
+  const uint64_t tiled_cost = std::clamp(total_cost / plans.size(), task_cost, kTiledTaskFactor * task_cost);
 
   for (KernelWork& work : work_) {
     work.tasks.clear();
@@ -60,8 +62,7 @@ void Schedule::cut(std::span<const BatchPlan> plans, std::span<Output> outputs, 
       work.key_words = key_words(plan.goal.kind);
     }
     const bool aggregates = plan.goal.kind == GoalKind::kTally && plan.goal.detail_count > 0;
-    uint64_t part_cost =
-        std::max(kLeastTaskCost, task_cost * (plan.strategy == Strategy::kTiles ? kTiledTaskFactor : 1));
+    uint64_t part_cost = std::max(kLeastTaskCost, plan.strategy == Strategy::kTiles ? tiled_cost : task_cost);
     if (aggregates) part_cost = std::min(part_cost, kMostAggregatedCost);
     const auto parts = static_cast<uint32_t>(std::clamp<uint64_t>(cost / part_cost, 1, most_parts));
     const uint32_t size =

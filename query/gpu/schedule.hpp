@@ -27,7 +27,7 @@ struct KernelWork {
 
 class Schedule {
  public:
-  // Counts the parts of each output. `batch_share` is as for Driver::run().
+  // Counts the parts of each output. There is at least one plan. `batch_share` is as for Driver::run().
   void cut(std::span<const BatchPlan> plans, std::span<Output> outputs, uint32_t multiprocessors,
            double batch_share);
 
